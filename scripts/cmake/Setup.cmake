@@ -1,0 +1,35 @@
+# Compiler settings, and the function that declares each part.
+
+option(DETCORD_WERROR "Treat warnings as errors" OFF)
+option(DETCORD_SANITIZE "Build with ASan and UBSan, findings fatal" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON) # strict C11 evaluates floats as doubles on s390x
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+                    -Wvla -Wno-missing-field-initializers)
+if(DETCORD_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(DETCORD_SANITIZE)
+    add_compile_options(-g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig)
+
+# dc_part(NAME DIR [LIBRARIES...]): the C files of DIR as an internal static library.
+function(dc_part name dir)
+    file(GLOB sources CONFIGURE_DEPENDS ${dir}/*.c)
+    add_library(${name} STATIC ${sources})
+    target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/include)
+    target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()

@@ -1,0 +1,31 @@
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+
+add_library(dc_test_main STATIC support/main.c)
+target_include_directories(dc_test_main PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(dc_test_main PUBLIC DC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(dc_test_main PUBLIC PkgConfig::CHECK)
+
+# dc_unit_test(NAME SOURCES files... LIBRARIES targets...): one Check program, whose sources define test_suite().
+function(dc_unit_test name)
+    cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+    add_executable(test_${name} ${ARG_SOURCES})
+    set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+    target_link_libraries(test_${name} PRIVATE dc_test_main ${ARG_LIBRARIES})
+    add_test(NAME ${name} COMMAND test_${name})
+    set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300 ENVIRONMENT CK_DEFAULT_TIMEOUT=120)
+endfunction()
+
+# Each file of e2e/ is a unittest module that drives the built programs.
+file(GLOB modules CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(module ${modules})
+    get_filename_component(name ${module} NAME_WE)
+    string(REPLACE test_ e2e_ test ${name})
+    add_test(NAME ${test} COMMAND python3 -B -m unittest ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
+    set_tests_properties(${test} PROPERTIES LABELS e2e TIMEOUT 300 ENVIRONMENT DETCORD_BUILD=${PROJECT_BINARY_DIR})
+endforeach()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt unit/*/CMakeLists.txt)
+foreach(folder ${folders})
+    get_filename_component(folder ${folder} DIRECTORY)
+    add_subdirectory(${folder})
+endforeach()
