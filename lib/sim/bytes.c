@@ -5,7 +5,6 @@
 #include <string.h>
 
 #define XXH_INLINE_ALL
-#define XXH_NO_XXH3
 #include <xxhash.h>
 
 uint8_t *dc_put_room(dc_writer *writer, size_t size) {

@@ -24,12 +24,12 @@
 /* Adding this and taking it away again rounds a small float to a whole number. */
 #define DC_ROUNDER 12582912.0F
 
-/* sin(2 pi x) = x (S1 + S3 x^2 + S5 x^4 + S7 x^6 + S9 x^8) for x within a quarter turn, to 4e-6. */
+/* sin(2 pi x) = x (S1 + S3 x^2 + S5 x^4 + S7 x^6 + S9 x^8) for x within a quarter turn, to 1e-6. */
 #define DC_SIN1 6.2831853F
 #define DC_SIN3 (-41.341702F)
 #define DC_SIN5 81.605249F
 #define DC_SIN7 (-76.705860F)
-#define DC_SIN9 41.1314F
+#define DC_SIN9 41.179F
 
 static inline uint32_t dc_bits(float value) {
     uint32_t bits;

@@ -2,6 +2,7 @@
 
 option(DETCORD_WERROR "Treat warnings as errors" OFF)
 option(DETCORD_SANITIZE "Build with ASan and UBSan, findings fatal" OFF)
+option(DETCORD_FUZZ "Build the libFuzzer targets; needs clang and DETCORD_SANITIZE" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -22,6 +23,9 @@ endif()
 if(DETCORD_SANITIZE)
     add_compile_options(-g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
+endif()
+if(DETCORD_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 find_package(PkgConfig)
