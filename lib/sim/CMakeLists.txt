@@ -1,1 +1,2 @@
 dc_part(dc_sim . m)
+dc_add_folders()
