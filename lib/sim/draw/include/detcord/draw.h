@@ -2,7 +2,7 @@
  *
  * Each frame, call dc_draw_fill, upload the arrays and draw the batches in order. Positions are metres from the
  * camera's eye along the world's axes, so draw them with a view matrix that only turns. Drawing only reads the world:
- * nothing here can change a digest. Several dc_draw objects may read one world at once, each on its own thread. */
+ * nothing here can change a digest. Several dc_drawer objects may read one world at once, each on its own thread. */
 #ifndef DETCORD_DRAW_H
 #define DETCORD_DRAW_H
 
@@ -12,7 +12,7 @@
 extern "C" {
 #endif
 
-typedef struct dc_draw dc_draw;
+typedef struct dc_drawer dc_drawer;
 
 /* ---- Built-in textures. A recipe names one in lower case without the prefix: "smoke", "bullet_hole". ---- */
 
@@ -115,7 +115,7 @@ typedef struct dc_batch {
     uint32_t reserved[3];
 } dc_batch;
 
-/* The arrays belong to the dc_draw, and last until its next dc_draw_fill. */
+/* The arrays belong to the dc_drawer, and last until its next dc_draw_fill. */
 typedef struct dc_draw_list {
     const dc_batch *batches;
     const dc_quad_vertex *vertices; /* 4 x quad_count */
@@ -195,17 +195,17 @@ DC_API void dc_camera_look_at(dc_camera *camera, dc_vec3 eye, dc_vec3 target, fl
 DC_API void dc_draw_options_init(dc_draw_options *options, size_t size);
 
 DC_API void dc_draw_def_init(dc_draw_def *def, size_t size);
-DC_API dc_status dc_draw_create(const dc_draw_def *def, dc_draw **draw, dc_error *error);
-DC_API void dc_draw_destroy(dc_draw *draw);
+DC_API dc_status dc_draw_create(const dc_draw_def *def, dc_drawer **drawer, dc_error *error);
+DC_API void dc_draw_destroy(dc_drawer *drawer);
 
 /* Fills `list` from any world, on that world's kernel. It allocates only for a frame that has more effects, emitters or
  * things to draw than any before. Fails with DC_INVALID or DC_NO_MEMORY, and `list` is then empty. */
-DC_API dc_status dc_draw_fill(dc_draw *draw, const dc_world *world, const dc_draw_options *options, dc_draw_list *list,
-                              dc_error *error);
+DC_API dc_status dc_draw_fill(dc_drawer *drawer, const dc_world *world, const dc_draw_options *options,
+                              dc_draw_list *list, dc_error *error);
 
 /* The bounds of each effect that has a visible particle, weather aside. They last until the next call of this. */
-DC_API dc_status dc_draw_bounds(dc_draw *draw, const dc_world *world, const dc_live_bounds **bounds, uint32_t *count,
-                                dc_error *error);
+DC_API dc_status dc_draw_bounds(dc_drawer *drawer, const dc_world *world, const dc_live_bounds **bounds,
+                                uint32_t *count, dc_error *error);
 
 /* Writes 6 x quad_count indices: two triangles a quad. They never change, so upload them once. */
 DC_API void dc_quad_indices(uint32_t *indices, uint32_t quad_count);
