@@ -1,0 +1,82 @@
+/* Reads a recording through a callback. Its memory is the pack, a bounded index and one chunk for each cursor. */
+#ifndef DC_RECORDING_READER_H
+#define DC_RECORDING_READER_H
+
+#include "protocol/recording/record.h"
+
+/* Copies up to `size` bytes from `offset` and returns how many: fewer only at the end of the file, or on a failure. */
+typedef size_t dc_recording_read(void *user, uint64_t offset, void *bytes, size_t size);
+
+/* Where a checkpoint is. */
+typedef struct dc_index_entry {
+    uint64_t offset;
+    uint32_t tick;
+    uint32_t floor; /* the tick of the latest checkpoint, up to this one, that follows a gap or begins the file */
+} dc_index_entry;
+
+/* By rising tick. When it is full, every other entry goes. */
+typedef struct dc_index {
+    dc_index_entry *entries;
+    uint32_t count, capacity;
+    uint32_t halvings, seen;
+} dc_index;
+
+/* Read its fields freely. */
+typedef struct dc_recording {
+    dc_allocator allocator;
+    dc_recording_read *read;
+    void *user;
+    uint64_t size;
+
+    dc_pack *pack; /* to keep it past dc_recording_close, take it and leave NULL */
+    dc_rules rules;
+    char match[256], release[32];
+    uint64_t started;
+    uint32_t first_tick;
+
+    dc_recording_totals totals;
+    dc_index index;
+    dc_index_entry last_checkpoint;
+    uint64_t good_size; /* where the last whole chunk of records ends */
+    bool complete;      /* it has its end mark */
+    bool ended;         /* and the match was over */
+    dc_error problem;   /* if not complete: DC_END where it is cut, DC_DAMAGED or DC_TOO_NEW; with the place */
+} dc_recording;
+
+/* Reads the head, then the index. A file with no end mark is read through instead, up to its first fault. Fails with
+ * DC_INVALID if it is no recording, DC_TOO_NEW, or DC_DAMAGED (code "cut" if it ends there) if its head is not whole.
+ */
+dc_status dc_recording_open(dc_recording *recording, dc_recording_read *read, void *user, uint64_t size,
+                            const dc_allocator *allocator, dc_error *error);
+void dc_recording_close(dc_recording *recording);
+
+/* Takes in what has been appended. */
+dc_status dc_recording_grow(dc_recording *recording, uint64_t size, dc_error *error);
+
+/* The latest indexed checkpoint at or before `tick`, or else the first. */
+dc_index_entry dc_recording_find(const dc_recording *recording, uint32_t tick);
+
+/* A place in a recording. There may be several. */
+typedef struct dc_cursor dc_cursor;
+
+/* It starts at the first checkpoint. */
+dc_status dc_cursor_create(const dc_recording *recording, dc_cursor **cursor, dc_error *error);
+void dc_cursor_destroy(dc_cursor *cursor);
+
+/* The next record will be that checkpoint. To resume a match, go to recording->last_checkpoint. */
+void dc_cursor_go(dc_cursor *cursor, dc_index_entry checkpoint);
+
+/* DC_END after the last whole chunk; DC_DAMAGED and DC_TOO_NEW name the place. Records of the unsealed last tick are
+ * given too. */
+dc_status dc_cursor_next(dc_cursor *cursor, dc_record *record, dc_error *error);
+
+/* As dc_cursor_next, but gives DC_END, and keeps the record for later, if it is of `tick` or after. */
+dc_status dc_cursor_next_before(dc_cursor *cursor, uint32_t tick, dc_record *record, dc_error *error);
+
+/* The ticks below this are known to be whole, from the chunks that the cursor has read. */
+uint32_t dc_cursor_sealed(const dc_cursor *cursor);
+
+/* After damage: moves on to the next sound checkpoint, or gives DC_END. */
+dc_status dc_cursor_recover(dc_cursor *cursor, dc_error *error);
+
+#endif
