@@ -30,6 +30,7 @@ typedef struct dc_http_response {
     unsigned status;
     const char *content_type;
     const char *content_encoding; /* such as "gzip", or NULL */
+    const char *policy;           /* a Content-Security-Policy, or NULL */
     dc_writer body;
     const void *fixed;
     size_t fixed_size;

@@ -7,12 +7,12 @@
 
 enum { LONGEST_FIELD = 1024, SEND_SECONDS = 60 };
 
-typedef struct request {
+typedef struct request_head {
     char path[LONGEST_FIELD];
     char host[LONGEST_FIELD];
     char origin[LONGEST_FIELD];
     bool has_origin, is_get, is_head;
-} request;
+} request_head;
 
 /* A field that is too long reads as empty, which passes no check. */
 static bool read_field(struct lws *wsi, enum lws_token_indexes token, char text[LONGEST_FIELD]) {
@@ -22,7 +22,7 @@ static bool read_field(struct lws *wsi, enum lws_token_indexes token, char text[
     return lws_hdr_total_length(wsi, token) > 0;
 }
 
-static void read_request(struct lws *wsi, request *request) {
+static void read_request(struct lws *wsi, request_head *request) {
     request->is_get = read_field(wsi, WSI_TOKEN_GET_URI, request->path);
     request->is_head = !request->is_get && read_field(wsi, WSI_TOKEN_HEAD_URI, request->path);
     request->has_origin = read_field(wsi, WSI_TOKEN_ORIGIN, request->origin);
@@ -40,7 +40,7 @@ static bool has_token(struct lws *wsi, const char *token) {
     return argument && dc_same_secret(argument, token);
 }
 
-static bool origin_is_allowed(const dc_http_def *def, const request *request) {
+static bool origin_is_allowed(const dc_http_def *def, const request_head *request) {
     for (size_t i = 0; i < def->origin_count; i++) {
         if (strcasecmp(def->origins[i], request->origin) == 0) {
             return true;
@@ -57,7 +57,7 @@ static bool refuse(const dc_http *http, dc_http_refusal refusal, unsigned status
 }
 
 /* When it returns false, `response` says why. */
-static bool admit(const dc_websocket *connection, const request *request, bool is_upgrade, dc_http_response *response) {
+static bool admit(const dc_websocket *connection, const request_head *request, bool is_upgrade, dc_http_response *response) {
     const dc_http *http = connection->http;
     const dc_http_def *def = &http->def;
     if (!request->is_get && !request->is_head) {
@@ -99,23 +99,34 @@ static const char *status_line(unsigned status) {
     }
 }
 
+static void put_header(dc_writer *writer, const char *name, const char *value) {
+    if (value) {
+        dc_put_bytes(writer, name, strlen(name));
+        dc_put_bytes(writer, ": ", 2);
+        dc_put_bytes(writer, value, strlen(value));
+        dc_put_bytes(writer, "\r\n", 2);
+    }
+}
+
 /* Writes it all at once: libwebsockets keeps whatever the socket does not take. */
-static bool send_response(struct lws *wsi, const request *request, dc_http_response *response) {
+static bool send_response(struct lws *wsi, const request_head *request, dc_http_response *response) {
     const void *body = response->fixed ? response->fixed : response->body.data;
     size_t size = response->fixed ? response->fixed_size : response->body.size;
-    char head[LONGEST_FIELD];
-    int head_size = snprintf(head, sizeof head,
-                             "HTTP/1.1 %u %s\r\ncontent-type: %s\r\ncontent-length: %zu\r\n%s%s%s"
-                             "cache-control: no-cache\r\nx-content-type-options: nosniff\r\n"
-                             "referrer-policy: no-referrer\r\nx-frame-options: DENY\r\n\r\n",
-                             response->status, status_line(response->status),
-                             response->content_type ? response->content_type : "text/plain; charset=utf-8", size,
-                             response->content_encoding ? "content-encoding: " : "",
-                             response->content_encoding ? response->content_encoding : "",
-                             response->content_encoding ? "\r\n" : "");
+    char status[128];
+    char length[24];
+    snprintf(status, sizeof status, "HTTP/1.1 %u %s\r\n", response->status, status_line(response->status));
+    snprintf(length, sizeof length, "%zu", size);
     dc_writer whole = {0};
     dc_put_room(&whole, LWS_PRE);
-    dc_put_bytes(&whole, head, strnlen(head, (size_t)head_size));
+    dc_put_bytes(&whole, status, strlen(status));
+    put_header(&whole, "content-type", response->content_type ? response->content_type : "text/plain; charset=utf-8");
+    put_header(&whole, "content-length", length);
+    put_header(&whole, "content-encoding", response->content_encoding);
+    put_header(&whole, "content-security-policy", response->policy);
+    put_header(&whole, "cache-control", "no-cache");
+    put_header(&whole, "x-content-type-options", "nosniff");
+    put_header(&whole, "referrer-policy", "no-referrer");
+    dc_put_bytes(&whole, "\r\n", 2);
     if (!request->is_head && size > 0) {
         dc_put_bytes(&whole, body, size);
     }
@@ -128,7 +139,7 @@ static bool send_response(struct lws *wsi, const request *request, dc_http_respo
 }
 
 /* False if the connection cannot be used again. */
-static bool answer(const dc_websocket *connection, const request *request) {
+static bool answer(const dc_websocket *connection, const request_head *request) {
     dc_http_response response = {.status = 404};
     if (admit(connection, request, false, &response) && request->path[0] == '/') {
         connection->http->def.get(connection->http->def.user, request->path, &response);
@@ -138,14 +149,14 @@ static bool answer(const dc_websocket *connection, const request *request) {
 }
 
 int dc_http_on_request(dc_websocket *connection) {
-    request request;
+    request_head request;
     read_request(connection->wsi, &request);
     return answer(connection, &request) && lws_http_transaction_completed(connection->wsi) == 0 ? 0 : -1;
 }
 
 int dc_http_on_upgrade(dc_websocket *connection, const char *protocol) {
     enum { HANG_UP = -1, UPGRADE = 0, ANSWERED = 1 };
-    request request;
+    request_head request;
     read_request(connection->wsi, &request);
     if (strcasecmp(protocol, "websocket") != 0 || strcmp(request.path, "/ws") != 0 || !connection->http->def.opened) {
         return answer(connection, &request) ? ANSWERED : HANG_UP; /* an offer of HTTP/2 may be passed over */
