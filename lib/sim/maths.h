@@ -20,6 +20,7 @@
 #define DC_UNIT (1.0F / 64.0F)
 #define DC_TAU 6.2831855F
 #define DC_GOLDEN 0x9E3779B9U
+#define DC_GOLDEN_INVERSE 0x144CBC89U /* their product is 1, modulo 2^32 */
 
 /* Adding this and taking it away again rounds a small float to a whole number. */
 #define DC_ROUNDER 12582912.0F
@@ -94,6 +95,19 @@ static inline float dc_exp(float value) {
     float x = (power - (float)whole) * 0.6931472F;
     float series = 1.0F + x * (1.0F + x * (0.5F + x * (0.16666667F + x * (0.041666668F + x * 0.008333334F))));
     return series * dc_from_bits((uint32_t)(whole + 127) << 23);
+}
+
+/* The index of the lowest set bit of a word that is not 0. */
+static inline uint32_t dc_lowest_bit(uint32_t bits) {
+#if defined(__GNUC__)
+    return (uint32_t)__builtin_ctz(bits);
+#else
+    uint32_t index = 0;
+    while (!(bits >> index & 1U)) {
+        index++;
+    }
+    return index;
+#endif
 }
 
 /* A one-to-one scramble of 32 bits, with the constants of Chris Wellons's public-domain "lowbias32". */
