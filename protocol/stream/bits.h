@@ -5,7 +5,7 @@
 
 #include "lib/sim/bytes.h"
 
-/* Whole bytes go to `out` as they fill. Start from all zero, with `out` set. */
+/* Up to 31 bits are held back from `out` until the padding. Start from all zero, with `out` set. */
 typedef struct dc_bit_writer {
     dc_writer *out;
     uint64_t held;

@@ -12,11 +12,11 @@
 #include "detcord/command.h"
 #include "protocol/stream/bits.h"
 
-enum { DC_FRAME_SHAPES = 16, DC_FRAME_PLACES = 32 };
+enum { DC_FRAME_SHAPES = 16, DC_FRAME_PLACES = 16 };
 
 /* What a command has, as against the figures in it. */
 typedef struct dc_frame_shape {
-    uint16_t effect, scale, fields;
+    uint16_t effect, fields;
     uint8_t op, variant, value_mask;
 } dc_frame_shape;
 

@@ -1,0 +1,31 @@
+/* What the writer and the reader of commands must do alike. */
+#ifndef DC_STREAM_FRAME_MODEL_H
+#define DC_STREAM_FRAME_MODEL_H
+
+#include "protocol/stream/frame.h"
+
+enum {
+    DC_FIELD_BITS = 11,
+    DC_NEXT_HANDLE = 1 << DC_FIELD_BITS, /* in a shape's fields: a play whose handle is one above the last play's */
+    DC_NEAR_BITS = 5,                    /* of each part of a direction that is given as a difference */
+    DC_NEAR_PLACE = 256                  /* units: a position this near to its reference takes that one's slot */
+};
+
+/* The orders of Exp-Golomb codes. */
+enum { DC_ORDER_TICK = 3, DC_ORDER_EFFECT = 5, DC_ORDER_HANDLE = 4, DC_ORDER_ID = 2, DC_ORDER_LENGTH = 7 };
+
+extern const uint8_t dc_position_orders[4];
+extern const dc_direction dc_short_directions[8];
+
+/* Moves the shape to the front, from `index`, or from nowhere if that is DC_FRAME_SHAPES. */
+void dc_remember_shape(dc_frame_context *context, unsigned index, dc_frame_shape shape);
+
+/* Puts the command's place at the front. `index` is the one that it was coded against. */
+void dc_remember_place(dc_frame_context *context, unsigned index, const dc_command *command);
+
+/* A play always has a position, whatever its fields say. */
+static inline bool dc_has_place(const dc_command *command) {
+    return dc_is_banded(command) || command->op == DC_OP_PUSH;
+}
+
+#endif

@@ -1,0 +1,227 @@
+#include "lib/sim/maths.h"
+#include "protocol/stream/frame_model.h"
+
+static uint32_t at_most(dc_bit_reader *reader, uint32_t value, uint32_t most) {
+    reader->in->failed |= value > most;
+    return reader->in->failed ? 0 : value;
+}
+
+static int32_t get_step(dc_bit_reader *reader, int32_t from, unsigned order) {
+    return (int32_t)((uint32_t)from + dc_unzigzag(dc_get_golomb(reader, order)));
+}
+
+static void get_lengths(dc_bit_reader *reader, int32_t *lengths, unsigned count) {
+    for (unsigned i = 0; i < count; i++) {
+        lengths[i] = get_step(reader, 0, DC_ORDER_LENGTH);
+    }
+}
+
+static dc_frame_shape get_shape(dc_bit_reader *reader, dc_frame_context *context) {
+    unsigned index = at_most(reader, dc_get_golomb(reader, 0), DC_FRAME_SHAPES);
+    dc_frame_shape shape = {0};
+    if (index < DC_FRAME_SHAPES) {
+        shape = context->shapes[index];
+    } else {
+        shape.op = (uint8_t)at_most(reader, dc_get_bits(reader, 4), DC_OP_COUNT - 1);
+        shape.fields = (uint16_t)dc_get_bits(reader, DC_FIELD_BITS + 1);
+        shape.effect = (uint16_t)at_most(reader, dc_get_golomb(reader, DC_ORDER_EFFECT), UINT16_MAX);
+        shape.variant = (uint8_t)at_most(reader, dc_get_golomb(reader, 0), UINT8_MAX);
+        shape.value_mask = (uint8_t)at_most(reader, dc_get_golomb(reader, 0), UINT8_MAX);
+    }
+    dc_remember_shape(context, index, shape);
+    return shape;
+}
+
+static dc_direction get_direction(dc_bit_reader *reader, dc_direction from) {
+    dc_direction direction = from;
+    switch (dc_get_bits(reader, 2)) {
+    case 1:
+        return dc_short_directions[dc_get_bits(reader, 3)];
+    case 2:
+        direction.u = (int8_t)((uint8_t)from.u + dc_unzigzag(dc_get_bits(reader, DC_NEAR_BITS)));
+        direction.v = (int8_t)((uint8_t)from.v + dc_unzigzag(dc_get_bits(reader, DC_NEAR_BITS)));
+        return direction;
+    case 3:
+        direction.u = (int8_t)dc_get_bits(reader, 8);
+        direction.v = (int8_t)dc_get_bits(reader, 8);
+        return direction;
+    default:
+        return direction;
+    }
+}
+
+static void get_orientation(dc_bit_reader *reader, int16_t orientation[4]) {
+    for (int i = 0; i < 4; i++) {
+        orientation[i] = (int16_t)dc_get_bits(reader, 16);
+    }
+}
+
+static uint32_t get_id(dc_bit_reader *reader, uint32_t *last) {
+    *last = dc_get_bits(reader, 1) ? dc_get_bits(reader, 32) : (uint32_t)get_step(reader, (int32_t)*last, DC_ORDER_ID);
+    return *last;
+}
+
+static void get_pose(dc_bit_reader *reader, dc_frame_context *context, dc_command *command) {
+    unsigned index = 0;
+    if (dc_has_place(command)) {
+        index = at_most(reader, dc_get_golomb(reader, 1), DC_FRAME_PLACES - 1);
+        unsigned order = dc_position_orders[dc_get_bits(reader, 2)];
+        for (int axis = 0; axis < 3; axis++) {
+            command->at[axis] = get_step(reader, context->places[index].at[axis], order);
+        }
+    }
+    if (command->fields & DC_HAS_DIRECTION) {
+        command->direction = get_direction(reader, context->places[index].direction);
+    }
+    if (dc_has_place(command)) {
+        dc_remember_place(context, index, command);
+    }
+    if (command->fields & DC_HAS_NORMAL) {
+        command->normal = get_direction(reader, context->places[0].direction);
+    }
+    if (command->fields & DC_HAS_ORIENTATION) {
+        get_orientation(reader, command->orientation);
+    }
+}
+
+static void get_options(dc_bit_reader *reader, dc_frame_context *context, dc_command *command) {
+    if (command->fields & DC_HAS_SCALE) {
+        command->scale = (uint16_t)dc_get_bits(reader, 16);
+    }
+    if (command->fields & DC_HAS_SEED) {
+        command->seed = dc_get_bits(reader, 32);
+    }
+    if (command->fields & DC_HAS_KEY) {
+        command->key = get_id(reader, &context->key);
+    }
+    if (command->fields & DC_HAS_FLOOR) {
+        command->floor = get_step(reader, context->places[0].at[1], DC_ORDER_LENGTH);
+    }
+    if (command->fields & DC_HAS_TAG) {
+        command->tag = get_id(reader, &context->tag);
+    }
+    if (command->fields & DC_HAS_ATTACH) {
+        command->attach = get_id(reader, &context->attach);
+    }
+    for (unsigned i = 0; command->value_mask >> i; i++) {
+        if ((command->value_mask >> i) & 1U) {
+            command->values[i] = dc_from_bits(dc_get_bits(reader, 32));
+        }
+    }
+}
+
+static const dc_enclosure *get_enclosure(dc_bit_reader *reader, dc_enclosure *enclosure) {
+    memset(enclosure, 0, sizeof *enclosure);
+    get_lengths(reader, enclosure->center, 3);
+    get_lengths(reader, enclosure->half_size, 3);
+    get_orientation(reader, enclosure->orientation);
+    enclosure->leak = dc_get_golomb(reader, DC_ORDER_LENGTH);
+    enclosure->opening_count = at_most(reader, dc_get_bits(reader, 4), DC_MAX_OPENINGS);
+    for (uint32_t i = 0; i < enclosure->opening_count; i++) {
+        dc_opening *opening = &enclosure->openings[i];
+        opening->face = dc_get_bits(reader, 3);
+        get_lengths(reader, opening->center, 2);
+        get_lengths(reader, opening->half_size, 2);
+        opening->rate = dc_get_golomb(reader, DC_ORDER_LENGTH) - 1;
+    }
+    return enclosure;
+}
+
+static const dc_terrain *get_terrain(dc_bit_reader *reader, dc_terrain *terrain, int32_t *heights) {
+    get_lengths(reader, &terrain->x, 1);
+    get_lengths(reader, &terrain->z, 1);
+    terrain->step = dc_get_golomb(reader, 0);
+    terrain->columns = at_most(reader, dc_get_bits(reader, 7), DC_MAX_TERRAIN_SIDE);
+    terrain->rows = at_most(reader, dc_get_bits(reader, 7), DC_MAX_TERRAIN_SIDE);
+    terrain->heights = heights;
+    unsigned order = dc_get_bits(reader, 4);
+    int32_t row_start = 0;
+    for (uint32_t row = 0; row < terrain->rows; row++) {
+        int32_t height = row_start;
+        for (uint32_t column = 0; column < terrain->columns; column++) {
+            height = get_step(reader, height, order);
+            heights[row * terrain->columns + column] = height;
+            row_start = column == 0 ? height : row_start;
+        }
+    }
+    return terrain;
+}
+
+static uint32_t get_handle(dc_bit_reader *reader, const dc_frame_context *context) {
+    return (uint32_t)get_step(reader, (int32_t)context->handle, DC_ORDER_HANDLE);
+}
+
+static void get_operands(dc_bit_reader *reader, dc_frame_context *context, dc_frame_item *item) {
+    dc_command *command = &item->command;
+    switch (command->op) {
+    case DC_OP_PLAY:
+        command->handle =
+            context->shapes[0].fields & DC_NEXT_HANDLE ? context->handle + 1 : get_handle(reader, context);
+        context->handle = command->handle;
+        break;
+    case DC_OP_STOP:
+    case DC_OP_MOVE:
+    case DC_OP_RESTART:
+        command->handle = get_handle(reader, context);
+        break;
+    case DC_OP_EMIT:
+        command->handle = get_handle(reader, context);
+        command->count = dc_get_golomb(reader, DC_ORDER_HANDLE);
+        break;
+    case DC_OP_VIEW:
+        command->handle = get_handle(reader, context);
+        command->band = (uint8_t)dc_get_bits(reader, 2);
+        command->hidden = (uint8_t)dc_get_bits(reader, 1);
+        break;
+    case DC_OP_PUSH:
+        get_lengths(reader, &command->radius, 1);
+        get_lengths(reader, &command->speed, 1);
+        break;
+    case DC_OP_WIND:
+        get_lengths(reader, command->at, 3);
+        break;
+    case DC_OP_ENCLOSE:
+        command->handle = dc_get_golomb(reader, DC_ORDER_HANDLE);
+        command->enclosure = dc_get_bits(reader, 1) ? get_enclosure(reader, &item->enclosure) : NULL;
+        break;
+    case DC_OP_TERRAIN:
+        command->terrain = get_terrain(reader, &item->terrain, item->heights);
+        break;
+    default:
+        break;
+    }
+}
+
+/* DC_NONE at the end of the run, or on a failure. */
+static uint32_t get_tick(dc_bit_reader *reader, uint32_t last) {
+    if (dc_get_bits(reader, 1) == 0) {
+        return DC_NONE;
+    }
+    uint64_t tick = dc_get_bits(reader, 1) ? (uint64_t)last + 1 + dc_get_golomb(reader, DC_ORDER_TICK) : last;
+    reader->in->failed |= tick >= DC_NONE;
+    return reader->in->failed ? DC_NONE : (uint32_t)tick;
+}
+
+dc_status dc_get_command(dc_bit_reader *reader, dc_frame_context *context, dc_frame_item *item) {
+    uint32_t tick = get_tick(reader, context->tick);
+    if (tick == DC_NONE) {
+        return reader->in->failed ? DC_DAMAGED : DC_END;
+    }
+    item->tick = context->tick = tick;
+    dc_frame_shape shape = get_shape(reader, context);
+    item->command = (dc_command){.op = shape.op,
+                                 .effect = shape.effect,
+                                 .variant = shape.variant,
+                                 .fields = shape.fields & (DC_NEXT_HANDLE - 1U),
+                                 .value_mask = shape.value_mask};
+    get_operands(reader, context, item);
+    get_pose(reader, context, &item->command);
+    get_options(reader, context, &item->command);
+    return reader->in->failed ? DC_DAMAGED : DC_OK;
+}
+
+uint32_t dc_peek_tick(const dc_bit_reader *reader, const dc_frame_context *context) {
+    dc_reader in = *reader->in;
+    dc_bit_reader ahead = {&in, reader->held, reader->count};
+    return get_tick(&ahead, context->tick);
+}
