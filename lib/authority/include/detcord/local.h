@@ -45,7 +45,8 @@ DC_API dc_status dc_local_submit(dc_local *local, const dc_event *event, dc_ack 
 DC_API dc_status dc_local_play(dc_local *local, const char *effect, dc_vec3 at, dc_ack *ack, dc_error *error);
 
 /* Lets `dt` seconds pass and runs the ticks that are due. DC_INVALID unless dt is finite and at least 0.
- * After DC_NO_MEMORY, here or from a submit, call again: no time is lost. */
+ * After DC_NO_MEMORY the time is still owed, and the next update runs it. If memory for the world alone is refused,
+ * the match loses the particles then alive and nothing else. */
 DC_API dc_status dc_local_update(dc_local *local, double dt, dc_error *error);
 
 /* Runs `seconds` (up to 3,600) of the match at once, paused or not, so that fires already burn when the scene opens. */

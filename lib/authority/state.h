@@ -1,0 +1,51 @@
+/* The inside of an authority. */
+#ifndef DC_AUTHORITY_STATE_H
+#define DC_AUTHORITY_STATE_H
+
+#include "detcord/authority.h"
+#include "lib/authority/area_cap.h"
+#include "lib/authority/delays.h"
+
+#define DC_AUTHORITY_FORMAT 1
+
+typedef struct dc_enclosure_name {
+    char text[DC_MAX_EVENT_NAME + 1]; /* "" where the number is free */
+} dc_enclosure_name;
+
+/* What is saved besides the ledger. */
+typedef struct dc_match_state {
+    uint32_t handles;
+    bool paused, ended;
+    dc_area_cap cap;
+    dc_delays delays;
+    dc_table effects; /* by handle: the owner and the audience. Those that have ended are swept out now and then */
+    dc_table keys;    /* by key / 64 + 1: a bit for each key used, since games mostly count them up */
+    uint32_t key_count;
+    dc_enclosure_name *enclosures; /* by number */
+    uint32_t enclosure_count, enclosure_capacity;
+} dc_match_state;
+
+struct dc_authority {
+    dc_authority_def def;
+    dc_ledger *ledger;
+    dc_match_state match;
+    dc_authority_stats stats;
+    dc_order_room room;
+    dc_writer journal;
+    uint32_t *last_request; /* by effect: ticks from its start to its last side request */
+
+    /* Side requests that a command raises at once wait here until its ack has gone out. */
+    dc_notice *held;
+    uint32_t held_count, held_capacity;
+    bool holding;
+};
+
+void dc_match_state_free(dc_match_state *match, const dc_allocator *allocator);
+
+/* The ledger's listener. */
+void dc_authority_hear(void *user, const dc_notice *notice);
+
+/* Carries out an order in the current tick, or changes nothing. The limits are the caller's to check. */
+dc_status dc_authority_execute(dc_authority *authority, dc_order *order, dc_ack *ack, dc_error *error);
+
+#endif
