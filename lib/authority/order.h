@@ -65,8 +65,8 @@ void dc_order_write(dc_writer *writer, const dc_order *order);
 bool dc_order_read(dc_reader *reader, dc_order_room *room, dc_order *order);
 
 /* A text keeps its terminator, so the reader points at it where it lies. */
-void dc_put_text(dc_writer *writer, const char *text);
-const char *dc_get_text(dc_reader *reader, uint32_t longest);
+void dc_put_terminated(dc_writer *writer, const char *text);
+const char *dc_get_terminated(dc_reader *reader, uint32_t longest);
 void dc_audience_write(dc_writer *writer, const dc_audience *audience);
 dc_audience dc_audience_read(dc_reader *reader, dc_order_room *room);
 

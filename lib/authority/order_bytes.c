@@ -5,13 +5,13 @@
 
 enum { HAS_GAME_TIME = 0x80, ORDER_FIELDS = DC_IS_CAPPED - 1, ALL_VALUES = (1 << DC_MAX_VALUES) - 1 };
 
-void dc_put_text(dc_writer *writer, const char *text) {
+void dc_put_terminated(dc_writer *writer, const char *text) {
     size_t length = strlen(text);
     dc_put_varint(writer, length);
     dc_put_bytes(writer, text, length + 1);
 }
 
-const char *dc_get_text(dc_reader *reader, uint32_t longest) {
+const char *dc_get_terminated(dc_reader *reader, uint32_t longest) {
     size_t length = dc_get_at_most(reader, longest);
     const uint8_t *text = dc_get_bytes(reader, length + 1);
     if (!text || memchr(text, 0, length + 1) != text + length) {
@@ -26,7 +26,7 @@ void dc_audience_write(dc_writer *writer, const dc_audience *audience) {
     if (audience && audience->mode != DC_AUDIENCE_ALL) {
         dc_put_varint(writer, audience->count);
         for (uint32_t i = 0; i < audience->count; i++) {
-            dc_put_text(writer, audience->names[i]);
+            dc_put_terminated(writer, audience->names[i]);
         }
     }
 }
@@ -37,7 +37,7 @@ dc_audience dc_audience_read(dc_reader *reader, dc_order_room *room) {
         audience.count = dc_get_at_most(reader, DC_MAX_AUDIENCE);
         audience.names = room->names;
         for (uint32_t i = 0; i < audience.count; i++) {
-            room->names[i] = dc_get_text(reader, DC_MAX_EVENT_NAME);
+            room->names[i] = dc_get_terminated(reader, DC_MAX_EVENT_NAME);
         }
     }
     return audience;
@@ -175,9 +175,9 @@ static void terrain(codec *io, dc_command *command) {
 
 static void text(codec *io, dc_order *order, uint32_t longest) {
     if (io->reader) {
-        order->text = dc_get_text(io->reader, longest);
+        order->text = dc_get_terminated(io->reader, longest);
     } else {
-        dc_put_text(io->writer, order->text);
+        dc_put_terminated(io->writer, order->text);
     }
 }
 

@@ -85,7 +85,7 @@ dc_status dc_authority_save(const dc_authority *authority, dc_bytes *bytes, dc_e
     write_table(&writer, authority, &match->keys, write_keys);
     dc_put_varint(&writer, match->enclosure_count);
     for (uint32_t i = 0; i < match->enclosure_count; i++) {
-        dc_put_text(&writer, match->enclosures[i].text);
+        dc_put_terminated(&writer, match->enclosures[i].text);
     }
     dc_put_u64(&writer, writer.failed ? 0 : dc_hash_bytes(writer.data, writer.size, 0));
     return dc_writer_finish(&writer, bytes, error);
@@ -173,7 +173,7 @@ static bool read_enclosures(loading *load) {
         return false;
     }
     for (uint32_t i = 0; i < match->enclosure_count; i++) {
-        const char *name = dc_get_text(&load->reader, DC_MAX_EVENT_NAME);
+        const char *name = dc_get_terminated(&load->reader, DC_MAX_EVENT_NAME);
         memcpy(match->enclosures[i].text, name, strlen(name) + 1);
     }
     return true;
