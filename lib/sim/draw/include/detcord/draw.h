@@ -100,7 +100,7 @@ typedef enum dc_batch_kind { DC_BATCH_QUADS, DC_BATCH_INSTANCES, DC_BATCH_MESHES
 
 /* One draw call. Marks come first, then particles by `order`; within an order, what lies on a surface, then meshes,
  * then the rest, each with multiplying, subtracting, normal and additive blending in turn. */
-typedef struct dc_batch {
+typedef struct dc_draw_batch {
     dc_batch_kind kind;
     uint32_t first, count; /* in quads, instances or mesh instances */
     dc_form form;          /* of instances and meshes. Quads: DC_FORM_DECAL if they lie on a surface, else BILLBOARD */
@@ -113,11 +113,11 @@ typedef struct dc_batch {
     uint32_t atlas_columns, atlas_rows; /* at least 1; exactly 1 for quads, whose u and v allow for it */
     uint32_t lit;                       /* 1 if the scene's lights should shade it */
     uint32_t reserved[3];
-} dc_batch;
+} dc_draw_batch;
 
 /* The arrays belong to the dc_drawer, and last until its next dc_draw_fill. */
 typedef struct dc_draw_list {
-    const dc_batch *batches;
+    const dc_draw_batch *batches;
     const dc_quad_vertex *vertices; /* 4 x quad_count */
     const dc_instance *instances;
     const dc_mesh_instance *meshes;
@@ -198,8 +198,9 @@ DC_API void dc_draw_def_init(dc_draw_def *def, size_t size);
 DC_API dc_status dc_draw_create(const dc_draw_def *def, dc_drawer **drawer, dc_error *error);
 DC_API void dc_draw_destroy(dc_drawer *drawer);
 
-/* Fills `list` from any world, on that world's kernel. It allocates only for a frame that has more effects, emitters or
- * things to draw than any before. Fails with DC_INVALID or DC_NO_MEMORY, and `list` is then empty. */
+/* Fills `list` from any world, on that world's kernel; a NULL world is empty. It allocates only for a frame that has
+ * more effects, emitters or things to draw than any before. Fails with DC_INVALID or DC_NO_MEMORY, and `list` is then
+ * empty. */
 DC_API dc_status dc_draw_fill(dc_drawer *drawer, const dc_world *world, const dc_draw_options *options,
                               dc_draw_list *list, dc_error *error);
 
