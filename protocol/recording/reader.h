@@ -11,7 +11,6 @@ typedef size_t dc_recording_read(void *user, uint64_t offset, void *bytes, size_
 typedef struct dc_index_entry {
     uint64_t offset;
     uint32_t tick;
-    uint32_t floor; /* the tick of the latest checkpoint, up to this one, that follows a gap or begins the file */
 } dc_index_entry;
 
 /* By rising tick. When it is full, every other entry goes. */
@@ -32,15 +31,18 @@ typedef struct dc_recording {
     dc_rules rules;
     char match[256], release[32];
     uint64_t started;
+    uint64_t pack_hash;
     uint32_t first_tick;
+    bool clip;
 
     dc_recording_totals totals;
     dc_index index;
     dc_index_entry last_checkpoint;
-    uint64_t good_size; /* where the last whole chunk of records ends */
-    bool complete;      /* it has its end mark */
-    bool ended;         /* and the match was over */
-    dc_error problem;   /* if not complete: DC_END where it is cut, DC_DAMAGED or DC_TOO_NEW; with the place */
+    uint64_t good_size;     /* where the last whole chunk of records ends */
+    bool unsealed_commands; /* there are commands of the tick totals.ticks */
+    bool complete;          /* it has its end mark */
+    bool ended;             /* and the match was over */
+    dc_error problem;       /* if not complete: DC_END where it is cut, DC_DAMAGED or DC_TOO_NEW; with the place */
 } dc_recording;
 
 /* Reads the head, then the index. A file with no end mark is read through instead, up to its first fault. Fails with
@@ -49,6 +51,11 @@ typedef struct dc_recording {
 dc_status dc_recording_open(dc_recording *recording, dc_recording_read *read, void *user, uint64_t size,
                             const dc_allocator *allocator, dc_error *error);
 void dc_recording_close(dc_recording *recording);
+
+/* For repairs: opens as much as can be. If the file's pack is damaged and `spare` (which may be NULL) is the same one,
+ * a copy of that takes its place. The index may be empty; a cursor starts where the first checkpoint should be. */
+dc_status dc_recording_salvage(dc_recording *recording, dc_recording_read *read, void *user, uint64_t size,
+                               const dc_pack *spare, dc_error *error);
 
 /* Takes in what has been appended. */
 dc_status dc_recording_grow(dc_recording *recording, uint64_t size, dc_error *error);
@@ -66,17 +73,20 @@ void dc_cursor_destroy(dc_cursor *cursor);
 /* The next record will be that checkpoint. To resume a match, go to recording->last_checkpoint. */
 void dc_cursor_go(dc_cursor *cursor, dc_index_entry checkpoint);
 
-/* DC_END after the last whole chunk; DC_DAMAGED and DC_TOO_NEW name the place. Records of the unsealed last tick are
+/* DC_END at recording->good_size; DC_DAMAGED and DC_TOO_NEW name the place. Records of the unsealed last tick are
  * given too. */
 dc_status dc_cursor_next(dc_cursor *cursor, dc_record *record, dc_error *error);
 
 /* As dc_cursor_next, but gives DC_END, and keeps the record for later, if it is of `tick` or after. */
 dc_status dc_cursor_next_before(dc_cursor *cursor, uint32_t tick, dc_record *record, dc_error *error);
 
+/* Where the next chunk is: a measure of progress. */
+uint64_t dc_cursor_offset(const dc_cursor *cursor);
+
 /* The ticks below this are known to be whole, from the chunks that the cursor has read. */
 uint32_t dc_cursor_sealed(const dc_cursor *cursor);
 
-/* After damage: moves on to the next sound checkpoint, or gives DC_END. */
+/* After damage: moves on to the next sound checkpoint, past good_size too, or gives DC_END. */
 dc_status dc_cursor_recover(dc_cursor *cursor, dc_error *error);
 
 #endif

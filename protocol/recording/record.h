@@ -19,12 +19,11 @@ typedef enum dc_record_kind {
     DC_RECORD_RESUME = 7,        /* and started again */
     DC_RECORD_CLIENT_JOINED = 8, /* client, bytes: its name, has_camera, camera: its world is built anew from there */
     DC_RECORD_CLIENT_LEFT = 9,   /* client */
-    DC_RECORD_CLIENT_CAMERA = 10, /* client, has_camera, camera: later commands are banded from here */
-    DC_RECORD_CLIENT_BAND = 11,   /* client, handle, band, hidden: a view command that was sent to it */
-    DC_RECORD_DESYNC = 12,        /* client, bytes: its name; digest: its wrong check digest of `about_tick` */
-    DC_RECORD_DELAYED = 13,       /* handle, about_tick: a play was accepted now, to go off then */
-    DC_RECORD_JOURNAL = 14,       /* journal, bytes: the daemon's own. Playback ignores it, and clips drop it */
-    DC_RECORD_CHECKPOINT = 15     /* bytes: dc_ledger_save; after_gap. Only read; dc_recorder_checkpoint writes it */
+    DC_RECORD_CLIENT_CAMERA = 10, /* client, has_camera, camera: live effects and later commands are banded from here */
+    DC_RECORD_DESYNC = 11,        /* client, bytes: its name; digest: its wrong check digest of `about_tick` */
+    DC_RECORD_DELAYED = 12,       /* handle, about_tick: a play was accepted now, to go off then */
+    DC_RECORD_JOURNAL = 13,       /* journal, bytes: the daemon's own. Playback ignores it, and clips drop it */
+    DC_RECORD_CHECKPOINT = 14     /* bytes: dc_ledger_save; after_gap. Only read; dc_recorder_checkpoint writes it */
 } dc_record_kind;
 
 /* Start from all zero. Pointers are borrowed: for the call when writing, until the next read when reading. */
@@ -40,8 +39,8 @@ typedef struct dc_record {
     uint32_t client; /* any number that no other connected client has */
     int32_t camera[3];
     dc_notice_kind request;
-    uint8_t band, journal;
-    bool has_camera, hidden, except;
+    uint8_t journal;
+    bool has_camera, except;
     bool after_gap; /* what led up to this checkpoint is lost */
 } dc_record;
 

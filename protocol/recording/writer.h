@@ -18,6 +18,7 @@ typedef struct dc_recorder_def {
     const char *match;   /* may be NULL */
     uint64_t started;    /* Unix seconds, or 0 if the same input should give the same file */
     uint32_t first_tick; /* the first tick to show. If the ledger's is earlier, what lies between is a lead-in */
+    bool clip;           /* it is a part of another recording */
 } dc_recorder_def;
 
 /* Starts a file with the ledger's pack, rules and state. The pack must outlive the recorder. To carry a match on, give

@@ -17,6 +17,9 @@ typedef struct dc_timeline dc_timeline;
 /* Copies up to `size` bytes from `offset` and returns how many: fewer only at the end, or on a failure. */
 typedef size_t dc_replay_read(void *user, uint64_t offset, void *bytes, size_t size);
 
+/* Takes the next bytes of a file. False if it could not. */
+typedef bool dc_replay_write(void *user, const void *bytes, size_t size);
+
 /* Give one of `path`, `bytes` and `read`. */
 typedef struct dc_replay_def {
     size_t size;
@@ -45,6 +48,7 @@ typedef struct dc_replay_info {
     uint32_t ticks;      /* one past the last tick */
     bool complete;       /* its writer finished it */
     bool ended;          /* and the match was over */
+    bool clip;           /* it was cut from another recording */
     bool damaged;        /* in what has been read so far */
     uint32_t reserved[8];
 } dc_replay_info;
@@ -130,6 +134,11 @@ DC_API dc_status dc_replay_refresh(dc_replay *replay, uint64_t length, dc_error 
 
 /* The tick at which the game's own clock showed `game_time`. DC_NOT_FOUND if no event gave one. It reads the file. */
 DC_API dc_status dc_replay_find_game_time(const dc_replay *replay, double game_time, uint32_t *tick, dc_error *error);
+
+/* Writes the ticks from `from` up to but not including `to` as a recording that stands alone and gives the same worlds.
+ * DC_INVALID if the recording has none of those ticks, DC_IO if `write` fails. The replay stays where it is. */
+DC_API dc_status dc_replay_write_clip(const dc_replay *replay, uint32_t from, uint32_t to, dc_replay_write *write,
+                                      void *user, dc_error *error);
 
 /* Lists what happened from tick `from` on, simulating no particles and leaving the replay where it is. Destroy it
  * before the replay. From 0 it includes a clip's lead-in. */

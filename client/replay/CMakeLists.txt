@@ -1,0 +1,2 @@
+dc_part(dc_replay . dc_recording)
+target_include_directories(dc_replay PUBLIC ${PROJECT_SOURCE_DIR}/client/include)

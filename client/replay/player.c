@@ -1,0 +1,192 @@
+#include "client/replay/player.h"
+
+#include "lib/sim/support.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+dc_status dc_player_open(dc_player *player, const dc_recording *recording, dc_error *error) {
+    *player = (dc_player){.recording = recording};
+    DC_TRY(dc_cursor_create(recording, &player->cursor, error));
+    return dc_ledger_create(recording->pack, &recording->rules, &recording->allocator, &player->ledger, error);
+}
+
+void dc_player_close(dc_player *player) {
+    dc_cursor_destroy(player->cursor);
+    dc_ledger_destroy(player->ledger);
+    *player = (dc_player){0};
+}
+
+dc_status dc_player_create_world(const dc_recording *recording, const dc_view *view, uint32_t notice_capacity,
+                                 dc_world **world, dc_error *error) {
+    dc_world_def def;
+    dc_world_def_init(&def, sizeof def);
+    def.allocator = recording->allocator;
+    def.pack = recording->pack;
+    def.rules = recording->rules;
+    def.view = *view;
+    def.notice_capacity = notice_capacity;
+    return dc_world_create(&def, world, error);
+}
+
+const dc_ledger *dc_player_ledger(const dc_player *player) {
+    return player->world ? dc_world_ledger(player->world) : player->ledger;
+}
+
+static dc_status apply(dc_player *player, const dc_command *command, dc_error *error) {
+    dc_error cause;
+    dc_status status = player->world ? dc_world_apply(player->world, command, &cause)
+                                     : dc_ledger_apply(player->ledger, command, &cause);
+    if (status == DC_OK) {
+        return DC_OK;
+    }
+    status = status == DC_NO_MEMORY ? status : DC_DAMAGED;
+    return DC_FAIL(error, status, "a command of tick %" PRIu32 " cannot be played: %s",
+                   dc_ledger_tick(dc_player_ledger(player)), cause.message);
+}
+
+dc_status dc_player_reband(dc_player *player, dc_error *error) {
+    const dc_ledger *ledger = dc_player_ledger(player);
+    const dc_viewpoint *viewpoint = &player->viewpoint;
+    dc_live_effect live;
+    for (uint32_t at = 0; dc_ledger_next_effect(ledger, &at, &live);) {
+        dc_command view = {.op = DC_OP_VIEW, .handle = live.handle, .hidden = live.hidden && viewpoint->as_client};
+        if (viewpoint->has_camera) {
+            view.band = dc_band(dc_ledger_rules(ledger), dc_ledger_pack(ledger), live.effect, live.scale, live.at,
+                                viewpoint->camera);
+        }
+        if (view.band != live.band || view.hidden != live.hidden) {
+            DC_TRY(apply(player, &view, error));
+        }
+    }
+    return DC_OK;
+}
+
+static dc_status load_checkpoint(dc_player *player, const dc_record *record, dc_error *error) {
+    dc_error cause;
+    dc_status status = dc_ledger_load(player->ledger, record->bytes, record->size, &cause);
+    if (status != DC_OK) {
+        return DC_FAIL(error, status, "the checkpoint of tick %" PRIu32 ": %s", record->tick, cause.message);
+    }
+    if (dc_ledger_tick(player->ledger) != record->tick) {
+        return DC_FAIL(error, DC_DAMAGED, "the checkpoint of tick %" PRIu32 " holds another tick", record->tick);
+    }
+    if (player->world) {
+        DC_TRY(dc_world_load(player->world, player->ledger, error));
+    }
+    return dc_player_reband(player, error);
+}
+
+dc_status dc_player_rewind(dc_player *player, uint32_t tick, dc_error *error) {
+    /* A checkpoint of `tick` itself may already hold some of that tick's commands. */
+    dc_index_entry entry = dc_recording_find(player->recording, tick > 0 ? tick - 1 : 0);
+    dc_cursor_go(player->cursor, tick > 0 ? entry : player->recording->index.entries[0]);
+    player->world = NULL;
+    dc_record record;
+    dc_status status = dc_cursor_next(player->cursor, &record, error);
+    if (status == DC_END || (status == DC_OK && record.kind != DC_RECORD_CHECKPOINT)) {
+        return DC_FAIL(error, DC_DAMAGED, "damaged at byte %" PRIu64 ": no checkpoint is where the index says",
+                       entry.offset);
+    }
+    return status == DC_OK ? load_checkpoint(player, &record, error) : status;
+}
+
+void dc_player_advance(dc_player *player, uint32_t tick) {
+    if (!player->world) {
+        dc_ledger_advance(player->ledger, DC_MAX(tick, dc_ledger_tick(player->ledger)));
+        return;
+    }
+    while (dc_ledger_tick(dc_world_ledger(player->world)) < tick) {
+        dc_world_step(player->world);
+    }
+}
+
+static bool is_named(const char *name, const void *bytes, size_t size) {
+    return strlen(name) == size && (size == 0 || memcmp(name, bytes, size) == 0);
+}
+
+bool dc_viewpoint_joins(const dc_viewpoint *viewpoint, const dc_record *record) {
+    if (record->kind != DC_RECORD_CLIENT_JOINED) {
+        return false;
+    }
+    char number[16];
+    (void)snprintf(number, sizeof number, "#%" PRIu32, record->client);
+    return is_named(viewpoint->name, record->bytes, record->size) || strcmp(viewpoint->name, number) == 0;
+}
+
+static bool audience_hides(const dc_record *record, const char *name) {
+    const char *names = record->bytes;
+    for (size_t at = 0; at < record->size; at += strlen(names + at) + 1) {
+        if (strcmp(names + at, name) == 0) {
+            return record->except;
+        }
+    }
+    return !record->except;
+}
+
+static dc_status follow_client(dc_player *player, const dc_record *record, dc_error *error) {
+    dc_viewpoint *viewpoint = &player->viewpoint;
+    if (record->kind == DC_RECORD_AUDIENCE) {
+        viewpoint->hidden_handle = audience_hides(record, viewpoint->name) ? record->handle : 0;
+        /* A clip begins with the audiences of effects that are already live. */
+        dc_live_effect live;
+        if (dc_ledger_find(dc_player_ledger(player), viewpoint->hidden_handle, &live)) {
+            dc_command view = {.op = DC_OP_VIEW, .handle = live.handle, .band = live.band, .hidden = true};
+            return apply(player, &view, error);
+        }
+    } else if (dc_viewpoint_joins(viewpoint, record)) {
+        viewpoint->connected = ++viewpoint->joins_seen == viewpoint->followed_join;
+        viewpoint->client = record->client;
+    } else if (!viewpoint->connected || record->client != viewpoint->client) {
+        return DC_OK;
+    } else if (record->kind == DC_RECORD_CLIENT_LEFT || record->kind == DC_RECORD_CLIENT_JOINED) {
+        viewpoint->connected = false;
+    } else if (record->kind == DC_RECORD_CLIENT_CAMERA) {
+        viewpoint->has_camera = record->has_camera;
+        memcpy(viewpoint->camera, record->camera, sizeof viewpoint->camera);
+        return dc_player_reband(player, error);
+    }
+    return DC_OK;
+}
+
+dc_status dc_player_take(dc_player *player, const dc_record *record, dc_error *error) {
+    const dc_viewpoint *viewpoint = &player->viewpoint;
+    if (record->kind == DC_RECORD_CHECKPOINT && record->after_gap) {
+        return load_checkpoint(player, record, error);
+    }
+    dc_player_advance(player, record->tick);
+    if (record->kind != DC_RECORD_COMMAND) {
+        return viewpoint->as_client ? follow_client(player, record, error) : DC_OK;
+    }
+    dc_command command = *record->command;
+    if (viewpoint->has_camera) {
+        command.band = dc_ledger_band(dc_player_ledger(player), &command, viewpoint->camera);
+    }
+    command.hidden = command.op == DC_OP_PLAY && command.handle == viewpoint->hidden_handle;
+    return apply(player, &command, error);
+}
+
+dc_status dc_player_run(dc_player *player, uint32_t tick, dc_error *error) {
+    dc_record record;
+    dc_status status = DC_OK;
+    while ((status = dc_cursor_next_before(player->cursor, tick, &record, error)) == DC_OK) {
+        DC_TRY(dc_player_take(player, &record, error));
+    }
+    if (status != DC_END) {
+        return status;
+    }
+    if (dc_cursor_sealed(player->cursor) < tick) {
+        return DC_FAIL(error, DC_DAMAGED, "its records end at tick %" PRIu32 ", earlier than its index says",
+                       dc_cursor_sealed(player->cursor));
+    }
+    dc_player_advance(player, tick);
+    return DC_OK;
+}
+
+dc_status dc_player_reach(dc_player *player, uint32_t tick, uint32_t *reach, dc_error *error) {
+    DC_TRY(dc_player_rewind(player, tick, error));
+    DC_TRY(dc_player_run(player, tick, error));
+    *reach = DC_MIN(dc_ledger_reach(player->ledger), tick);
+    return DC_OK;
+}

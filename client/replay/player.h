@@ -1,0 +1,64 @@
+/* Runs a recording's records into a bare ledger or a world, with one viewer's bands. */
+#ifndef DC_REPLAY_PLAYER_H
+#define DC_REPLAY_PLAYER_H
+
+#include "detcord/world.h"
+#include "protocol/recording/reader.h"
+
+enum { DC_CLIENT_NAME_SIZE = 256 };
+
+/* All zero is full detail. */
+typedef struct dc_viewpoint {
+    bool has_camera;
+    int32_t camera[3];
+
+    /* A recorded client. Each time it joined, it built its world anew, so just one of its joins is followed. */
+    bool as_client;
+    char name[DC_CLIENT_NAME_SIZE]; /* or "#" and its number */
+    uint32_t followed_join, joins_seen;
+    bool connected;
+    uint32_t client;
+    uint32_t hidden_handle; /* the play that an audience has just left it out of */
+} dc_viewpoint;
+
+typedef struct dc_player {
+    const dc_recording *recording;
+    dc_cursor *cursor;
+    dc_ledger *ledger;
+    dc_world *world; /* not owned. While it is set, it is run instead of `ledger` */
+    dc_viewpoint viewpoint;
+} dc_player;
+
+/* Call dc_player_close even if this fails. */
+dc_status dc_player_open(dc_player *player, const dc_recording *recording, dc_error *error);
+void dc_player_close(dc_player *player);
+
+/* An empty world for the recording's pack and rules. */
+dc_status dc_player_create_world(const dc_recording *recording, const dc_view *view, uint32_t notice_capacity,
+                                 dc_world **world, dc_error *error);
+
+/* The world's, if there is one. */
+const dc_ledger *dc_player_ledger(const dc_player *player);
+
+/* Goes back to the bare ledger, at the last checkpoint before `tick`, or else the first. */
+dc_status dc_player_rewind(dc_player *player, uint32_t tick, dc_error *error);
+
+/* Runs the ticks below `tick`. */
+dc_status dc_player_run(dc_player *player, uint32_t tick, dc_error *error);
+
+/* Steps, reading nothing, until the next tick to run is `tick`. */
+void dc_player_advance(dc_player *player, uint32_t tick);
+
+/* Advances to the record's tick and acts on it. */
+dc_status dc_player_take(dc_player *player, const dc_record *record, dc_error *error);
+
+/* Leaves the bare ledger at `tick`, and gives the tick from which a world must run to be exact there. */
+dc_status dc_player_reach(dc_player *player, uint32_t tick, uint32_t *reach, dc_error *error);
+
+/* Gives every live effect the band that the viewpoint sees it in. */
+dc_status dc_player_reband(dc_player *player, dc_error *error);
+
+/* Whether a record is the viewpoint's client joining. */
+bool dc_viewpoint_joins(const dc_viewpoint *viewpoint, const dc_record *record);
+
+#endif

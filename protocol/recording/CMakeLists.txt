@@ -1,0 +1,1 @@
+dc_part(dc_recording . dc_stream dc_sim)
