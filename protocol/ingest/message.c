@@ -1,0 +1,230 @@
+/* The one table of a message's fields, which drives reading and writing in both encodings. */
+#include "protocol/ingest/field_types.h"
+
+#include "lib/authority/order.h"
+#include "lib/catalog/json/json.h"
+
+#include <string.h>
+
+/* The two ops that are no events are numbered after those that are. */
+enum { OP_HELLO = DC_EVENT_OP_COUNT, OP_RECEIVED, OP_COUNT };
+
+enum {
+    PLAY = 1 << DC_EVENT_PLAY,
+    GAMEPLAY = 1 << DC_EVENT_GAMEPLAY,
+    PLAYS = PLAY | GAMEPLAY,
+    MOVE = 1 << DC_EVENT_MOVE,
+    EMIT = 1 << DC_EVENT_EMIT,
+    STEERS = MOVE | EMIT | 1 << DC_EVENT_STOP | 1 << DC_EVENT_RESTART,
+    PUSH = 1 << DC_EVENT_PUSH,
+    WIND = 1 << DC_EVENT_WIND,
+    ENCLOSE = 1 << DC_EVENT_ENCLOSE,
+    TERRAIN = 1 << DC_EVENT_TERRAIN,
+    BOOKMARK = 1 << DC_EVENT_BOOKMARK,
+    HELLO = 1 << OP_HELLO,
+    RECEIVED = 1 << OP_RECEIVED,
+    EVENTS = HELLO - 1,
+    ALL = EVENTS | HELLO | RECEIVED
+};
+
+typedef struct field {
+    const char *key;
+    const dc_field_type *type;
+    size_t place;
+    uint32_t takes, needs; /* ops */
+    uint32_t given;        /* the dc_given bit that says it is there... */
+    size_t flag;           /* ...or the place of a bool that does */
+} field;
+
+#define AT(member) offsetof(dc_message, member)
+
+static const field fields[] = {
+    {"id", &dc_type_id, AT(id), ALL},
+    {"t", &dc_type_double, AT(time), ALL, .flag = AT(has_time)},
+    {"effect", &dc_type_text, AT(event.effect), PLAY, PLAY},
+    {"handle", &dc_type_u32, AT(event.handle), STEERS, STEERS},
+    {"type", &dc_type_text, AT(event.type), GAMEPLAY, GAMEPLAY},
+    {"name", &dc_type_label, AT(event.name), ENCLOSE, ENCLOSE},
+    {"at", &dc_type_vec3, AT(event.at), PLAYS | MOVE | PUSH, PLAYS | PUSH, DC_GIVEN_AT},
+    {"direction", &dc_type_vec3, AT(event.direction), PLAYS | MOVE, 0, DC_GIVEN_DIRECTION},
+    {"normal", &dc_type_vec3, AT(event.normal), PLAYS, 0, DC_GIVEN_NORMAL},
+    {"orientation", &dc_type_quat, AT(event.orientation), PLAYS | MOVE | ENCLOSE, 0, DC_GIVEN_ORIENTATION},
+    {"scale", &dc_type_double, AT(event.scale), PLAYS},
+    {"delay", &dc_type_double, AT(event.delay), PLAYS},
+    {"seed", &dc_type_u32, AT(event.seed), PLAYS, 0, DC_GIVEN_SEED},
+    {"variant", &dc_type_variant, AT(event), PLAYS},
+    {"values", &dc_type_values, AT(event), PLAYS | MOVE},
+    {"floor", &dc_type_double, AT(event.floor), PLAYS, 0, DC_GIVEN_FLOOR},
+    {"key", &dc_type_u32, AT(event.key), PLAYS, 0, DC_GIVEN_KEY},
+    {"tag", &dc_type_u32, AT(event.tag), PLAYS, 0, DC_GIVEN_TAG},
+    {"attach", &dc_type_u32, AT(event.attach), PLAYS, 0, DC_GIVEN_ATTACH},
+    {"only", &dc_type_only, AT(event), PLAYS},
+    {"except", &dc_type_except, AT(event), PLAYS},
+    {"count", &dc_type_u32, AT(event.count), EMIT, EMIT},
+    {"material", &dc_type_text, AT(event.material), GAMEPLAY},
+    {"stage", &dc_type_u32, AT(event.stage), GAMEPLAY, 0, DC_GIVEN_STAGE},
+    {"radius", &dc_type_double, AT(event.radius), PUSH, PUSH},
+    {"speed", &dc_type_double, AT(event.speed), PUSH, PUSH},
+    {"velocity", &dc_type_vec3, AT(event.velocity), WIND, WIND},
+    {"center", &dc_type_vec3, AT(event.center), ENCLOSE, 0, DC_GIVEN_BOX},
+    {"half_size", &dc_type_vec3, AT(event.half_size), ENCLOSE, 0, DC_GIVEN_BOX},
+    {"openings", &dc_type_openings, AT(event), ENCLOSE},
+    {"leak", &dc_type_double, AT(event.leak), ENCLOSE},
+    {"origin", &dc_type_origin, AT(event), TERRAIN, TERRAIN},
+    {"step", &dc_type_u32, AT(event.tile.step), TERRAIN},
+    {"heights", &dc_type_heights, AT(event), TERRAIN, TERRAIN},
+    {"text", &dc_type_text, AT(event.text), BOOKMARK},
+    {"game_time", &dc_type_double, AT(event.game_time), EVENTS, 0, DC_GIVEN_GAME_TIME},
+    {"match", &dc_type_label, AT(hello.match), HELLO},
+    {"producer", &dc_type_label, AT(hello.producer), HELLO},
+    {"run", &dc_type_label, AT(hello.run), HELLO},
+    {"token", &dc_type_text, AT(hello.token), HELLO},
+    {"seed", &dc_type_u64, AT(hello.seed), HELLO, .flag = AT(hello.has_seed)},
+    {"received", &dc_type_u64, AT(hello.received), HELLO, .flag = AT(hello.has_received)},
+    {"seq", &dc_type_u64, AT(seq), RECEIVED, RECEIVED},
+};
+
+enum { FIELD_COUNT = DC_COUNT(fields), OP_KEY = FIELD_COUNT };
+_Static_assert(OP_KEY < 64, "a message's keys are kept as the bits of one word");
+
+static const char *op_name(unsigned op) {
+    return op == OP_HELLO ? "hello" : op == OP_RECEIVED ? "received" : dc_event_op_name((dc_event_op)op);
+}
+
+void dc_message_init(dc_message *message, dc_event_op op) {
+    memset(message, 0, sizeof *message);
+    dc_event_init(&message->event, sizeof message->event, op);
+}
+
+static dc_status read_op(const dc_reading *in, unsigned *op) {
+    dc_reading name = {dc_tree_member(in->value, "op"), "op", in->zone, in->error};
+    if (!name.value) {
+        return DC_FAIL_AS(in->error, DC_INVALID, "missing_field",
+                          "a message needs \"op\", in lower case, such as \"op\":\"play\"");
+    }
+    for (*op = 0; *op < OP_COUNT; ++*op) {
+        if (dc_tree_is(name.value, op_name(*op))) {
+            return DC_OK;
+        }
+    }
+    dc_suggestion nearest = {0};
+    DC_TRY(dc_read_text(&name, &nearest.word));
+    for (unsigned known = 0; known < OP_COUNT; known++) {
+        dc_suggest(&nearest, op_name(known));
+    }
+    char hint[128];
+    return DC_FAIL_AS(in->error, DC_INVALID, "unknown_op", "no op \"%.*s\"%s", dc_quoted_length(nearest.word),
+                      nearest.word, dc_json_hint(hint, nearest.word, nearest.best));
+}
+
+/* FIELD_COUNT if none of the ops has the key. */
+static size_t find_field(const msgpack_object *key, uint32_t ops) {
+    size_t index = 0;
+    while (index < FIELD_COUNT && !((fields[index].takes & ops) && dc_tree_is(key, fields[index].key))) {
+        index++;
+    }
+    return index;
+}
+
+static dc_status refuse_key(const dc_reading *in, const msgpack_object *key, unsigned op) {
+    dc_suggestion nearest = {0};
+    DC_TRY(dc_read_key(in, key, &nearest.word));
+    for (size_t i = 0; i < FIELD_COUNT; i++) {
+        if (fields[i].takes >> op & 1U) {
+            dc_suggest(&nearest, fields[i].key);
+        }
+    }
+    return dc_unknown_field(op_name(op), &nearest, in->error);
+}
+
+typedef struct keys_met {
+    uint64_t seen, filled; /* bits by index in `fields` */
+} keys_met;
+
+static dc_status read_member(const dc_reading *in, const msgpack_object_kv *member, unsigned op, keys_met *met,
+                             dc_message *message) {
+    bool absent = member->val.type == MSGPACK_OBJECT_NIL;
+    bool is_op = dc_tree_is(&member->key, "op");
+    size_t index = is_op ? OP_KEY : find_field(&member->key, 1U << op);
+    if (!is_op && index == FIELD_COUNT) {
+        /* A game that has one class for every op writes null for the fields of the others. */
+        return absent && find_field(&member->key, ALL) < FIELD_COUNT ? DC_OK : refuse_key(in, &member->key, op);
+    }
+    if (met->seen >> index & 1U) {
+        return dc_duplicate_field(is_op ? "op" : fields[index].key, in->error);
+    }
+    met->seen |= (uint64_t)1 << index;
+    if (is_op || absent) {
+        return DC_OK;
+    }
+    const field *known = &fields[index];
+    met->filled |= (uint64_t)1 << index;
+    message->event.given |= known->given;
+    if (known->flag) {
+        *(bool *)((char *)message + known->flag) = true;
+    }
+    return known->type->read(&(dc_reading){&member->val, known->key, in->zone, in->error},
+                             (char *)message + known->place);
+}
+
+/* Fields that share a dc_given bit need each other. */
+static dc_status check_complete(const dc_message *message, unsigned op, uint64_t filled, dc_error *error) {
+    for (size_t i = 0; i < FIELD_COUNT; i++) {
+        if (!(filled >> i & 1U) && ((fields[i].needs >> op & 1U) || (fields[i].given & message->event.given))) {
+            return DC_FAIL_AS(error, DC_INVALID, "missing_field", "\"%s\" needs \"%s\"", op_name(op), fields[i].key);
+        }
+    }
+    return DC_OK;
+}
+
+dc_status dc_message_from_tree(const msgpack_object *tree, msgpack_zone *zone, dc_message *message, dc_error *error) {
+    dc_message_init(message, DC_EVENT_PING);
+    if (tree->type != MSGPACK_OBJECT_MAP) {
+        return DC_FAIL_AS(error, DC_INVALID, "bad_message", "a message must be one object, such as {\"op\":\"ping\"}");
+    }
+    dc_reading id = {dc_tree_member(tree, "id"), "id", zone, error};
+    if (id.value) {
+        DC_TRY(dc_read_id(&id, &message->id));
+    }
+    dc_reading in = {tree, "", zone, error};
+    unsigned op = 0;
+    DC_TRY(read_op(&in, &op));
+    message->kind = op == OP_HELLO ? DC_MESSAGE_HELLO : op == OP_RECEIVED ? DC_MESSAGE_RECEIVED : DC_MESSAGE_EVENT;
+    message->event.op = op < DC_EVENT_OP_COUNT ? (dc_event_op)op : DC_EVENT_PING;
+    keys_met met = {0};
+    for (uint32_t i = 0; i < tree->via.map.size; i++) {
+        DC_TRY(read_member(&in, &tree->via.map.ptr[i], op, &met, message));
+    }
+    return check_complete(message, op, met.filled, error);
+}
+
+static bool worth_writing(const field *known, unsigned op, const dc_message *message, const dc_message *blank) {
+    if (!(known->takes >> op & 1U)) {
+        return false;
+    }
+    if ((known->needs >> op & 1U) || known->type->size == 0) {
+        return true;
+    }
+    if (known->given) {
+        return message->event.given & known->given;
+    }
+    if (known->flag) {
+        return *(const bool *)((const char *)message + known->flag);
+    }
+    return memcmp((const char *)message + known->place, (const char *)blank + known->place, known->type->size) != 0;
+}
+
+void dc_encode_message(dc_writer *writer, dc_encoding encoding, const dc_message *message) {
+    unsigned op = message->kind == DC_MESSAGE_HELLO      ? OP_HELLO
+                  : message->kind == DC_MESSAGE_RECEIVED ? OP_RECEIVED
+                                                         : DC_MIN((unsigned)message->event.op, OP_COUNT);
+    dc_message blank;
+    dc_message_init(&blank, DC_EVENT_PING);
+    dc_out out = dc_out_begin(writer, encoding, op_name(op));
+    for (size_t i = 0; i < FIELD_COUNT; i++) {
+        if (worth_writing(&fields[i], op, message, &blank)) {
+            fields[i].type->write(&out, fields[i].key, (const char *)message + fields[i].place);
+        }
+    }
+    dc_out_end(&out);
+}
