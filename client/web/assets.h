@@ -8,8 +8,8 @@
 #include <stdint.h>
 
 /* Send this as Content-Security-Policy with every file: the page may talk to its own host and to no other. */
-#define DC_WEB_POLICY                                                                                                  \
-    "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self' data: blob:; "         \
+#define DC_WEB_POLICY \
+    "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self' data: blob:; " \
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 typedef struct dc_web_asset {

@@ -1,0 +1,66 @@
+/* Catalogue mode: one effect in a local match. */
+#include "client/web/glue/glue.h"
+#include "detcord/local.h"
+
+static dc_local *local;
+
+void WEB_EXPORT(preview_open)(const void *bytes, size_t size) {
+    dc_pack *pack = NULL;
+    page_status(dc_pack_load(bytes, size, NULL, &pack, &web_error));
+    web_pack = pack;
+}
+
+static dc_status start_match(int band) {
+    dc_local_destroy(local);
+    local = NULL;
+    web_world = NULL;
+    dc_local_def def;
+    dc_local_def_init(&def, sizeof def);
+    def.pack = web_pack;
+    def.view = web_view;
+    DC_TRY(dc_local_create(&def, &local, &web_error));
+    web_world = dc_local_world(local);
+    return dc_local_force_band(local, band, &web_error);
+}
+
+/* Starts afresh, with the effect played in tick 0. `values` has one number for each of the effect's values. */
+void WEB_EXPORT(preview_play)(uint32_t effect, uint32_t variant, uint32_t seed, double scale, double height, int band,
+                              const double *values) {
+    dc_effect_info info = {0};
+    dc_pack_effect(web_pack, effect, &info);
+    dc_named_value named[DC_MAX_VALUES];
+    dc_event event;
+    dc_event_init(&event, sizeof event, DC_EVENT_PLAY);
+    event.effect = info.name;
+    event.variant_index = variant;
+    event.given = DC_GIVEN_SEED;
+    event.seed = seed;
+    event.scale = scale;
+    event.at.y = height;
+    event.values = named;
+    for (uint32_t i = 0; i < info.value_count; i++) {
+        dc_value_info value;
+        if (dc_pack_value(web_pack, effect, i, &value) && (float)values[i] != value.standard) {
+            named[event.value_count++] = (dc_named_value){value.name, values[i]};
+        }
+    }
+    dc_status status = start_match(band);
+    page_status(status == DC_OK ? dc_local_submit(local, &event, NULL, &web_error) : status);
+}
+
+/* Runs on until `tick` has run, and answers with the side requests since the last call. */
+void WEB_EXPORT(preview_run)(uint32_t tick) {
+    if (tick >= dc_local_tick(local)) {
+        page_status(dc_local_prewarm(local, (double)(tick + 1 - dc_local_tick(local)) / DC_TICK_RATE, &web_error));
+    }
+    uint32_t count;
+    const dc_notice *requests = dc_local_requests(local, &count, NULL);
+    page_list("requests");
+    for (uint32_t i = 0; i < count; i++) {
+        page_object(NULL);
+        page_request(&requests[i]);
+        page_end();
+    }
+    page_end();
+    dc_local_clear_notices(local);
+}

@@ -1,0 +1,45 @@
+// What the page needs from each of its three modes.
+
+import type { Engine, View } from "../engine";
+import { framing, type Moment } from "../moments";
+import type { OrbitCamera } from "../render/camera";
+import type { Box, Radius } from "../render/guides";
+import type { Track } from "../ui/timeline";
+
+export interface Showing {
+  engine: Engine;
+  fraction: number;
+  track?: Track;
+  radii?: Radius[];
+  boxes?: Box[];
+  /** The tick and digest to show, where they are not the drawn world's. */
+  confirmed?: { tick: number; digest: string };
+}
+
+export interface Mode {
+  /** For the top bar. */
+  readonly title: string;
+  /** What to say while there is nothing to show. */
+  readonly hint: string;
+  /** The event that the inspector describes. */
+  selected?: Moment;
+  /** The source of the pack that the catalogue falls back on. */
+  readonly engine: Engine | undefined;
+  /** Lets time pass, and brings the mode's panel up to date. */
+  update(seconds: number): Showing | undefined;
+  setView(view: View): void;
+  /** Points the camera at whatever matters now. */
+  focus(atOnce?: boolean): void;
+  /** Goes to the next or previous event or effect. */
+  skip(direction: 1 | -1): void;
+  /** What a link needs to come back to this sight. */
+  link(): Record<string, string>;
+}
+
+export function flyToMoment(camera: OrbitCamera, { at, play }: Moment, atOnce = false): void {
+  if (at) {
+    const { height, radius } = play ? framing(play.effect) : { height: 0, radius: 6 };
+    const scale = play?.scale ?? 1;
+    camera.flyTo([at[0], at[1] + height * scale, at[2]], Math.max(1.3 * radius * scale, 2), atOnce);
+  }
+}
