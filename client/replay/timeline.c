@@ -117,6 +117,7 @@ static void give_request(dc_timeline *timeline, dc_moment *moment) {
     moment->kind = DC_MOMENT_REQUEST;
     moment->tick = notice->tick;
     moment->handle = notice->handle;
+    moment->effect = notice->effect;
     moment->request = notice;
     moment->seq = take_seq(timeline, notice);
     if (timeline->raised_given == timeline->raised_count) {
@@ -159,8 +160,13 @@ static void describe_command(const dc_timeline *timeline, const dc_command *comm
     moment->command = command;
     moment->handle = command->handle;
     if (command->op != DC_OP_PLAY) {
+        dc_live_effect live;
+        if (command->op != DC_OP_ENCLOSE && dc_ledger_find(timeline->player.ledger, command->handle, &live)) {
+            moment->effect = live.effect;
+        }
         return;
     }
+    moment->effect = command->effect;
     moment->seed = dc_command_seed(command, timeline->player.recording->rules.seed);
     if (timeline->audience.size > 0 && timeline->audience_handle == command->handle) {
         moment->has_audience = true;
@@ -225,11 +231,11 @@ static dc_status work(dc_timeline *timeline, dc_moment *moment, bool *filled, dc
         return timeline->ending.status;
     } else {
         timeline->holding = false;
-        DC_TRY(dc_player_take(player, record, error));
         remember(timeline, record);
         if (visible) {
             describe(timeline, record, moment);
         }
+        DC_TRY(dc_player_take(player, record, error));
         timeline->last_tick = record->tick;
         *filled = visible;
     }
@@ -239,7 +245,7 @@ static dc_status work(dc_timeline *timeline, dc_moment *moment, bool *filled, dc
 dc_status dc_timeline_next(dc_timeline *timeline, dc_moment *moment, dc_error *error) {
     bool filled = false;
     while (!filled || moment->tick < timeline->from) {
-        *moment = (dc_moment){.text = ""};
+        *moment = (dc_moment){.effect = DC_NONE, .text = ""};
         DC_TRY(work(timeline, moment, &filled, error));
     }
     if (timeline->has_game_time) {

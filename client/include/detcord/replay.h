@@ -72,6 +72,7 @@ typedef struct dc_moment {
     dc_moment_kind kind;
     uint32_t tick, about_tick;
     uint32_t handle, seed, client;
+    uint32_t effect; /* that a command or request is about, or DC_NONE */
     uint64_t seq;
     const dc_command *command;
     const dc_notice *request;
