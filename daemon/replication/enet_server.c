@@ -157,7 +157,7 @@ static void put_matches(const dc_enet_server *server, dc_writer *answer) {
     for (uint32_t i = 0; i < count; i++) {
         const dc_replication *match = server->def.list_match(server->def.user, i, &name);
         size_t before = answer->size;
-        dc_put_text(answer, name);
+        dc_put_wire_text(answer, name);
         dc_put_varint(answer, dc_replication_client_count(match));
         dc_put_varint(answer, dc_replication_tick(match));
         if (answer->size > DC_DISCOVERY_SIZE) {
@@ -178,7 +178,7 @@ static int ENET_CALLBACK intercept(ENetHost *host, ENetEvent *event) {
     dc_writer *answer = dc_reuse(&server->def.hub->scratch);
     dc_put_bytes(answer, DC_DISCOVERY_ANSWER, DC_DISCOVERY_MAGIC);
     dc_put_varint(answer, DC_PROTOCOL);
-    dc_put_text(answer, DC_VERSION);
+    dc_put_wire_text(answer, DC_VERSION);
     dc_put_u8(answer, server->has_secret);
     put_matches(server, answer);
     if (!answer->failed) {

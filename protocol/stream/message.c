@@ -44,11 +44,11 @@ static void put_counted(dc_writer *writer, const void *bytes, size_t size) {
     dc_put_bytes(writer, bytes, size);
 }
 
-void dc_put_text(dc_writer *writer, const char *text) {
+void dc_put_wire_text(dc_writer *writer, const char *text) {
     put_counted(writer, text, plain_prefix(text, strlen(text)));
 }
 
-void dc_get_text(dc_reader *reader, char *text, size_t room) {
+void dc_get_wire_text(dc_reader *reader, char *text, size_t room) {
     size_t size = dc_get_at_most(reader, (uint32_t)room - 1);
     const char *bytes = (const char *)dc_get_bytes(reader, size);
     text[0] = '\0';
@@ -103,8 +103,8 @@ void dc_put_hello(dc_writer *writer, const dc_hello *hello) {
     dc_put_u64(writer, hello->selftest_digest);
     dc_put_u64(writer, hello->pack_hash);
     dc_put_eye(writer, &hello->camera);
-    dc_put_text(writer, hello->match);
-    dc_put_text(writer, hello->name);
+    dc_put_wire_text(writer, hello->match);
+    dc_put_wire_text(writer, hello->name);
 }
 
 bool dc_get_hello(const void *bytes, size_t size, dc_hello *hello) {
@@ -118,8 +118,8 @@ bool dc_get_hello(const void *bytes, size_t size, dc_hello *hello) {
         hello->selftest_digest = dc_get_u64(&reader);
         hello->pack_hash = dc_get_u64(&reader);
         hello->camera = dc_get_eye(&reader);
-        dc_get_text(&reader, hello->match, sizeof hello->match);
-        dc_get_text(&reader, hello->name, sizeof hello->name);
+        dc_get_wire_text(&reader, hello->match, sizeof hello->match);
+        dc_get_wire_text(&reader, hello->name, sizeof hello->name);
     }
     return !reader.failed;
 }
@@ -201,15 +201,15 @@ bool dc_get_slice(const void *bytes, size_t size, dc_slice *slice) {
 
 void dc_put_refusal(dc_writer *writer, const char *code, const char *message) {
     dc_put_u8(writer, DC_MESSAGE_REFUSAL);
-    dc_put_text(writer, code);
+    dc_put_wire_text(writer, code);
     put_counted(writer, message, plain_prefix(message, DC_MIN(strlen(message), LONGEST_REFUSAL)));
 }
 
 bool dc_get_refusal(const void *bytes, size_t size, dc_error *refusal) {
     dc_reader reader = open_message(bytes, size, DC_MESSAGE_REFUSAL);
     refusal->status = DC_REFUSED;
-    dc_get_text(&reader, refusal->code, sizeof refusal->code);
-    dc_get_text(&reader, refusal->message, sizeof refusal->message);
+    dc_get_wire_text(&reader, refusal->code, sizeof refusal->code);
+    dc_get_wire_text(&reader, refusal->message, sizeof refusal->message);
     return !reader.failed;
 }
 

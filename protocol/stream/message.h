@@ -93,8 +93,8 @@ typedef struct dc_join_head {
 bool dc_is_plain_text(const char *text, size_t size);
 
 /* A length and its bytes. Reading fails unless they are plain text that fits `room` with its terminator. */
-void dc_put_text(dc_writer *writer, const char *text);
-void dc_get_text(dc_reader *reader, char *text, size_t room);
+void dc_put_wire_text(dc_writer *writer, const char *text);
+void dc_get_wire_text(dc_reader *reader, char *text, size_t room);
 
 void dc_put_eye(dc_writer *writer, const dc_eye *eye);
 dc_eye dc_get_eye(dc_reader *reader);

@@ -1,0 +1,197 @@
+/* Joining: the daemon gives a checkpoint and the commands since. If running them leads to the very ledger that we have,
+ * our world carries on with no gap. Otherwise it is rebuilt from as far back as particles can matter. */
+#include "client/replica/state.h"
+
+#include <string.h>
+
+enum { HISTORY_MARGIN = 600 * DC_TICK_RATE }; /* a checkpoint this much older than it need be is no daemon's */
+
+/* The join's history, and a ledger that has been run part of the way through it. */
+typedef struct past {
+    dc_ledger *ledger;
+    dc_reader runs;
+    dc_bit_reader bits;
+} past;
+
+dc_status dc_make_worlds(dc_replica *replica, const dc_pack *pack, const dc_rules *rules, dc_error *error) {
+    dc_world_def def;
+    dc_world_def_init(&def, sizeof def);
+    def.allocator = replica->def.allocator;
+    def.pack = pack;
+    def.rules = *rules;
+    def.view = replica->def.view;
+    def.notice_capacity = replica->def.notice_capacity;
+    dc_world *confirmed = NULL;
+    dc_world *shown = NULL;
+    DC_TRY(dc_world_create(&def, &confirmed, error));
+    dc_status status = dc_world_create(&def, &shown, error);
+    if (status != DC_OK) {
+        dc_world_destroy(confirmed);
+        return status;
+    }
+    dc_world_destroy(replica->confirmed);
+    dc_world_destroy(replica->shown);
+    replica->confirmed = confirmed;
+    replica->shown = shown;
+    replica->pack = pack;
+    return DC_OK;
+}
+
+static dc_status damaged(dc_error *error) {
+    return DC_FAIL(error, DC_DAMAGED, "the daemon sent a malformed history to join from");
+}
+
+static dc_status rewind_past(dc_replica *replica, const dc_join *join, past *history, dc_error *error) {
+    DC_TRY(dc_ledger_load(history->ledger, join->checkpoint, join->checkpoint_size, error));
+    history->runs = join->runs;
+    history->bits = (dc_bit_reader){&history->runs};
+    replica->context = join->context;
+    uint32_t tick = dc_ledger_tick(history->ledger);
+    uint64_t oldest = (uint64_t)dc_pack_reach(dc_ledger_pack(history->ledger)) + HISTORY_MARGIN;
+    return tick > join->head.sealed || join->head.sealed - tick > oldest ? damaged(error) : DC_OK;
+}
+
+/* Reads the next command into replica->item if its tick is below `before`, and otherwise gives DC_END. */
+static dc_status next_command(dc_replica *replica, past *history, uint64_t before, dc_error *error) {
+    while (history->runs.at < history->runs.size || history->bits.count > 0) {
+        uint32_t tick = dc_peek_tick(&history->bits, &replica->context);
+        if (tick != DC_NONE && tick >= before) {
+            break;
+        }
+        dc_status status = dc_get_command(&history->bits, &replica->context, &replica->item);
+        if (status != DC_END) {
+            return status == DC_OK && tick >= dc_ledger_tick(history->ledger) ? DC_OK : damaged(error);
+        }
+        dc_skip_padding(&history->bits);
+    }
+    return DC_END;
+}
+
+static dc_status run_past(dc_replica *replica, past *history, uint32_t tick, dc_error *error) {
+    dc_status status;
+    while ((status = next_command(replica, history, tick, error)) == DC_OK) {
+        dc_ledger_advance(history->ledger, replica->item.tick);
+        DC_TRY(dc_ledger_apply(history->ledger, &replica->item.command, error));
+    }
+    dc_ledger_advance(history->ledger, tick);
+    return status == DC_END ? DC_OK : status;
+}
+
+/* Whether the history could be that of our own world, and covers the tick that it has got to. */
+static bool overlaps(const dc_replica *replica, const dc_ledger *checkpoint, uint32_t sealed) {
+    if (!replica->has_joined || replica->ended || replica->pack != dc_ledger_pack(checkpoint)) {
+        return false;
+    }
+    const dc_ledger *ours = dc_world_ledger(replica->confirmed);
+    return memcmp(dc_ledger_rules(ours), dc_ledger_rules(checkpoint), offsetof(dc_rules, reserved)) == 0 &&
+           dc_ledger_tick(checkpoint) <= dc_ledger_tick(ours) && dc_ledger_tick(ours) <= sealed;
+}
+
+static dc_status rebuild(dc_replica *replica, const dc_join *join, past *history, bool same_match, dc_error *error) {
+    const dc_pack *pack = dc_ledger_pack(history->ledger);
+    uint32_t start = same_match ? DC_MIN(join->head.reach, replica->announced_ticks) : join->head.reach;
+    DC_TRY(run_past(replica, history, DC_MAX(start, dc_ledger_tick(history->ledger)), error));
+    if (!same_match) {
+        DC_TRY(dc_make_worlds(replica, pack, dc_ledger_rules(history->ledger), error));
+        replica->announced_ticks = join->head.sealed;
+        replica->announced_command = (uint64_t)join->head.sealed << 32;
+        replica->clock.shown = 0;
+        replica->prediction_count = 0;
+        replica->seen_keys = replica->announced_keys = (dc_key_ring){0};
+    }
+    dc_withdraw_predictions(replica);
+    replica->stats.rebuilds += replica->has_joined;
+    replica->exact_from = join->head.sealed;
+    return dc_world_load(replica->confirmed, history->ledger, error);
+}
+
+/* Leaves the confirmed world, and the history, at the same tick. */
+static dc_status find_start(dc_replica *replica, const dc_join *join, past *history, dc_error *error) {
+    DC_TRY(rewind_past(replica, join, history, error));
+    bool same_match = overlaps(replica, history->ledger, join->head.sealed);
+    if (same_match && !replica->suspect && !join->notice.desynced) {
+        DC_TRY(run_past(replica, history, dc_tick_of(replica->confirmed), error));
+        if (dc_ledger_check(history->ledger) == dc_ledger_check(dc_world_ledger(replica->confirmed))) {
+            return DC_OK;
+        }
+        DC_TRY(rewind_past(replica, join, history, error));
+    }
+    return rebuild(replica, join, history, same_match, error);
+}
+
+static dc_status enter(dc_replica *replica, const dc_join *join, past *history, dc_error *error) {
+    DC_TRY(find_start(replica, join, history, error));
+    dc_pending_clear(replica);
+    replica->numbered_tick = DC_NONE;
+    replica->join_camera = join->head.camera;
+    replica->sealed = dc_tick_of(replica->confirmed);
+    DC_TRY(dc_take_hidden(replica, (dc_reader){join->head.hidden, join->head.hidden_size}, error));
+    for (uint32_t i = 0; i < replica->hidden_count; i++) {
+        dc_set_view_of(replica->confirmed, replica->hidden[i], -1, 1);
+    }
+    DC_TRY(dc_pend_camera(replica, dc_tick_of(replica->confirmed), join->head.camera, error));
+    dc_status status;
+    while ((status = next_command(replica, history, join->head.sealed + 1ULL, error)) == DC_OK) {
+        DC_TRY(dc_pend_command(replica, true, error));
+    }
+    if (status != DC_END || history->runs.at < history->runs.size) {
+        return damaged(error);
+    }
+    replica->hidden_count = 0;
+    replica->sealed = join->head.sealed;
+    dc_clock_set(&replica->clock, join->head.sealed, join->head.speed);
+    return DC_OK;
+}
+
+/* One that we hold already, or else the one in the join, which is then also left in `fresh`. */
+static dc_status choose_pack(dc_replica *replica, const dc_join *join, const dc_pack **pack, dc_pack **fresh,
+                             dc_error *error) {
+    const dc_pack *held[] = {replica->def.pack, replica->downloaded};
+    for (size_t i = 0; i < DC_COUNT(held); i++) {
+        if (held[i] && dc_pack_hash(held[i]) == join->notice.pack_hash) {
+            *pack = held[i];
+            return DC_OK;
+        }
+    }
+    if (!join->pack) {
+        return DC_FAIL(error, DC_DAMAGED, "the daemon did not send a pack that we lack");
+    }
+    DC_TRY(dc_pack_load(join->pack, join->notice.pack_size, &replica->def.allocator, fresh, error));
+    *pack = *fresh;
+    replica->stats.packs_downloaded++;
+    if (dc_pack_hash(*pack) != join->notice.pack_hash) {
+        return DC_FAIL(error, DC_DAMAGED, "the daemon's pack does not have the hash that it announced");
+    }
+    return DC_OK;
+}
+
+dc_status dc_take_join(dc_replica *replica, const dc_join *join, dc_error *error) {
+    const dc_pack *pack = NULL;
+    dc_pack *fresh = NULL;
+    past history = {0};
+    dc_rules rules;
+    dc_rules_preset(&rules, NULL);
+    dc_status status = choose_pack(replica, join, &pack, &fresh, error);
+    if (status == DC_OK) {
+        status = dc_ledger_create(pack, &rules, &replica->def.allocator, &history.ledger, error);
+    }
+    if (status == DC_OK) {
+        status = enter(replica, join, &history, error);
+    }
+    dc_ledger_destroy(history.ledger);
+    /* Whichever way it went, keep the pack that the worlds now use. */
+    if (fresh && replica->pack == fresh) {
+        dc_pack_destroy(replica->downloaded);
+        replica->downloaded = fresh;
+    } else {
+        dc_pack_destroy(fresh);
+    }
+    if (status == DC_OK) {
+        replica->has_joined = true;
+        replica->ended = replica->suspect = replica->has_error = false;
+        replica->stats.joins++;
+        replica->stats.desyncs += join->notice.desynced;
+        replica->stats.join_bytes += join->notice.pack_size + join->notice.state_size;
+    }
+    return status;
+}
