@@ -28,7 +28,7 @@
 /* A UTF-8 byte-order mark, CRLF and blank lines are always accepted. */
 enum {
     DC_JSON_STRICT = 0,       /* an ingest line */
-    DC_JSON_HAND_WRITTEN = 1, /* comments, trailing commas and 0xRRGGBB numbers */
+    DC_JSON_HAND_WRITTEN = 1, /* comments (# too, between values), trailing commas and 0xRRGGBB numbers */
     DC_JSON_UTF16 = 2,        /* UTF-16 in either byte order, with or without a mark */
     DC_JSON_FILE = DC_JSON_HAND_WRITTEN | DC_JSON_UTF16
 };
@@ -43,7 +43,7 @@ typedef struct dc_json {
 
     struct dc_json_place *places;
     uint32_t place_count, place_capacity;
-    uint32_t *slots; /* a hash table, to find duplicate keys in large objects */
+    uint32_t *slots; /* for finding duplicate keys */
     uint32_t slot_capacity;
     dc_writer names; /* keys and file names */
     dc_writer clean; /* the text that cJSON gets */
@@ -103,7 +103,7 @@ void dc_json_set_error(const dc_json *json, const cJSON *node, dc_error *error, 
 
 /* ---- Trees ---- */
 
-/* JSON Merge Patch, in linear time. It takes `patch` apart and frees it, even on failure. *target may be NULL.
+/* JSON Merge Patch, in n log n time. It takes `patch` apart and frees it, even on failure. *target may be NULL.
  * [] over an object changes nothing, because it is how Lua writes {}. */
 dc_status dc_json_merge(const dc_json *json, cJSON **target, cJSON *patch, dc_error *error);
 
@@ -125,7 +125,8 @@ dc_status dc_json_require(const dc_json *json, const cJSON *object, const char *
 dc_status dc_json_object(const dc_json *json, const cJSON *node, dc_error *error);
 dc_status dc_json_array(const dc_json *json, const cJSON *node, dc_error *error);
 
-/* An object with no key outside `known`, which ends with NULL. Names the nearest key, or says that the case is wrong. */
+/* An object with no key outside `known`, which ends with NULL. Names the nearest key, or says that the case is wrong.
+ */
 dc_status dc_json_fields(const dc_json *json, const cJSON *node, const char *const *known, dc_error *error);
 
 /* The same error, for a caller with a table of its own. `nearest` is a dc_suggestion's `best`, and may be NULL. */

@@ -1,0 +1,1 @@
+dc_fuzzer(json SOURCES fuzz_json.c LIBRARIES dc_json)
