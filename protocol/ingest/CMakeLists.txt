@@ -1,3 +1,3 @@
 # msgpack-c changed its pkg-config name in version 6.
 pkg_search_module(MSGPACK REQUIRED IMPORTED_TARGET GLOBAL msgpack-c msgpack)
-dc_part(dc_ingest . dc_authority $<TARGET_NAME_IF_EXISTS:dc_json> PkgConfig::MSGPACK)
+dc_part(dc_ingest . dc_authority dc_json PkgConfig::MSGPACK)
