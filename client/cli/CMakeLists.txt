@@ -2,6 +2,9 @@
 file(GLOB commands CONFIGURE_DEPENDS cmd_*.c)
 file(GLOB support CONFIGURE_DEPENDS *.c)
 list(FILTER support EXCLUDE REGEX "/(cmd_[^/]*|main)\\.c$")
+if(NOT TARGET dc_render)
+    list(FILTER commands EXCLUDE REGEX "/cmd_render\\.c$")
+endif()
 
 set(declarations "")
 set(entries "")

@@ -220,7 +220,7 @@ static void draw_mesh(dc_drawer *drawer, const dc_draw_job *job, const shaped *s
     }
     turn_about(mesh.orientation, spin, speck->angle);
     const dc_frame own = DC_FRAME_IDENTITY;
-    for (uint32_t axis = 0; axis < 3; axis++) {
+    for (uint32_t axis = 3; axis-- > 0;) { /* so that the mesh is turned about x first */
         const float *tilt = drawing->tilt[axis];
         turn_about(mesh.orientation, own.axis[axis],
                    dc_mixf(tilt[0], tilt[1], dc_draw(speck->key, DC_DRAW_TILT + axis)));

@@ -1,0 +1,7 @@
+find_package(PNG)
+find_package(JPEG)
+if(PNG_FOUND AND JPEG_FOUND)
+    dc_part(dc_render . dc_draw dc_authority dc_replay PNG::PNG JPEG::JPEG)
+else()
+    message(STATUS "libpng or libjpeg is missing, so `detcord render` is left out")
+endif()
