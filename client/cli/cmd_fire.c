@@ -35,7 +35,7 @@ static void read_event(const cli_args *args, dc_event *event) {
     event->seed = (uint32_t)cli_integer(args, "seed", 0, 0, UINT32_MAX);
     event->tag = (uint32_t)cli_integer(args, "tag", 0, 0, UINT32_MAX);
     event->floor = cli_number(args, "floor", 0, -UINT16_MAX, UINT16_MAX);
-    event->scale = cli_number(args, "scale", 1, 0, (double)DC_MAX_SCALE / DC_SCALE_ONE);
+    event->scale = cli_number(args, "scale", 1, 1.0 / DC_SCALE_ONE, (double)DC_MAX_SCALE / DC_SCALE_ONE);
     event->delay = cli_number(args, "delay", 0, 0, DC_MAX_DELAY);
     const char *variant = cli_text(args, "variant", NULL);
     if (variant && variant[0] && !variant[strspn(variant, "0123456789")]) {

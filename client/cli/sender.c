@@ -76,7 +76,7 @@ static void ask(sender *send, dc_message *message, uint32_t line) {
     if (send->asked == send->answered) {
         send->heard = cli_seconds();
     }
-    if (message->kind != DC_MESSAGE_RECEIVED) {
+    if (message->kind != DC_MESSAGE_RECEIVED || message->id.given) {
         send->questions[send->asked++] = (question){line, message->kind, message->event.op};
     }
     message->has_time = false;
@@ -177,7 +177,7 @@ static int hear_reply(sender *send, const dc_answer *answer) {
         follow_fuses(send, asked.op, &answer->ack);
     } else if (answer->kind == DC_ANSWER_WELCOME) {
         send->greeting = false;
-    } else if (asked.kind == DC_MESSAGE_HELLO || strstr(answer->code, "token")) {
+    } else if (asked.kind == DC_MESSAGE_HELLO || strcmp(answer->code, "unauthorized") == 0) {
         return cli_fail(CLI_UNREACHABLE, "%s refused: %s", send->address, answer->message);
     } else {
         send->refused++;

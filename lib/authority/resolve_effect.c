@@ -206,8 +206,8 @@ static uint32_t optional_number(const dc_event *event, dc_given given, uint32_t 
 
 static dc_status resolve_options(const dc_event *event, dc_command *command, dc_error *error) {
     int32_t scale = 0;
-    DC_TRY(
-        dc_resolve_scaled("scale", event->scale, 0, (double)DC_MAX_SCALE / DC_SCALE_ONE, DC_SCALE_ONE, &scale, error));
+    DC_TRY(dc_resolve_scaled("scale", event->scale, 1.0 / DC_SCALE_ONE, (double)DC_MAX_SCALE / DC_SCALE_ONE,
+                             DC_SCALE_ONE, &scale, error));
     command->scale = (uint16_t)scale;
     command->fields |= scale != DC_SCALE_ONE ? DC_HAS_SCALE : 0;
     if (event->given & DC_GIVEN_NORMAL) {

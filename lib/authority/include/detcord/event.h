@@ -88,7 +88,7 @@ typedef struct dc_event {
     dc_vec3 at;
     dc_vec3 direction, normal; /* of any length but 0 */
     dc_quat orientation;
-    double scale; /* 0 to 10; starts as 1 */
+    double scale; /* 0.001 to 10; starts as 1 */
     double delay; /* rounded to ticks */
     double floor;
     uint32_t seed;
