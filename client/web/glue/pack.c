@@ -1,7 +1,7 @@
 /* What the page reads of the pack. */
 #include "client/web/glue/glue.h"
 
-void WEB_EXPORT(pack)(void) {
+void WEB_EXPORT(pack_bytes)(void) {
     size_t size;
     const uint8_t *bytes = dc_pack_bytes(web_pack, &size);
     page_bytes("bytes", bytes, size);

@@ -95,6 +95,6 @@ export class Engine {
   }
 
   pack(): Uint8Array {
-    return new Uint8Array((this.module.call("pack") as { bytes: ArrayBuffer }).bytes);
+    return new Uint8Array((this.module.call("pack_bytes") as { bytes: ArrayBuffer }).bytes);
   }
 }
