@@ -63,8 +63,8 @@ static v4 apply_screen(const dc_bitmap *frame, const float *channel, float x, fl
     color = v4_mix(color, (v4){0.17F, 0.22F, 0.04F}, dc_minf(channel[DC_SCREEN_GAS] * (0.65F + 0.6F * rim), 1.0F));
     color *= dc_maxf(1.0F - 1.5F * channel[DC_SCREEN_BEAT] * rim, 0.0F);
     float side = channel[x < 0.0F ? DC_SCREEN_RED_LEFT : DC_SCREEN_RED_RIGHT] * x * x;
-    color =
-        v4_mix(color, (v4){0.32F, 0.004F, 0.004F}, dc_minf(channel[DC_SCREEN_RED] * (0.1F + 1.4F * rim) + side, 0.95F));
+    color = v4_mix(color, (v4){0.32F, 0.004F, 0.004F},
+                   dc_minf(channel[DC_SCREEN_RED] * (0.03F + 1.6F * rim * rim) + side, 0.95F));
     float flash = channel[DC_SCREEN_FLASH];
     float white = channel[DC_SCREEN_WHITE];
     return color + (v4){4.0F, 3.7F, 3.2F} * (flash * flash) + 4.0F * white * white;

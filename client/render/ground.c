@@ -91,7 +91,7 @@ static v4 soil(const dc_renderer *renderer, v4 ray, float depth) {
                  0.14F * mottle(1.9F * x - 1.1F * z, 1.9F * z + 1.1F * x) * dc_maxf(1.0F - 2.0F * pixel, 0.0F);
     tone += 0.3F * dc_maxf(grid_line(x, pixel_x), grid_line(z, pixel_z));
     tone += 0.2F * dc_maxf(grid_line(0.1F * x, 0.1F * pixel_x), grid_line(0.1F * z, 0.1F * pixel_z));
-    v4 albedo = (v4){0.105F, 0.098F, 0.086F} * tone;
+    v4 albedo = (v4){0.076F, 0.077F, 0.074F} * tone;
     float haze = depth / (5.0F * renderer->distance + 30.0F);
     albedo[3] = haze * haze / (1.0F + haze * haze);
     return albedo;

@@ -1,6 +1,8 @@
 /* The sky, the sun, the effects' own lights, and the shadows that fall on the ground. */
 #include "client/render/stage.h"
 
+#include <stdlib.h>
+
 /* At dusk a level surface gets a light of about 1, so lit and unlit colours agree, and the scene is of a middle tone
  * against which both fire and black smoke show. */
 static const dc_sky skies[] = {
@@ -52,7 +54,7 @@ static inline v4 gather(const dc_renderer *renderer, v4 at, v4 normal, float sun
         if (window > 0.0F) {
             /* A fire is a ball, not a point: it lights the ground that it sits on, and nothing without limit. */
             float slant = dc_maxf(v4_dot(offset, normal) / sqrtf(square + 1.0e-4F) + 0.4F + wrap, 0.0F) / (1.4F + wrap);
-            light += lamp->power * (window * window * slant / (square + 1.0F + 4.0F * wrap));
+            light += lamp->power * (window * window * slant / (square + 1.0F + 3.0F * wrap));
         }
     }
     light[3] = 1.0F;
@@ -63,8 +65,9 @@ v4 dc_light_at(const dc_renderer *renderer, v4 at, v4 normal, float sun) {
     return gather(renderer, at, normal, sun, 0.0F);
 }
 
-v4 dc_light_through(const dc_renderer *renderer, v4 at, v4 normal) {
-    return gather(renderer, at, normal, 1.15F, 0.7F);
+v4 dc_light_through(const dc_renderer *renderer, v4 at, v4 normal, float sun) {
+    /* Where the sun cannot get in, nor can some of the sky. */
+    return gather(renderer, at, normal, 0.25F + 1.35F * sun, 1.0F) - renderer->sky.ambient * (0.2F * (1.0F - sun));
 }
 
 /* Where the sun's ray through a point meets the level of the target, in the shadow's texels; then texels a metre. */
@@ -101,4 +104,61 @@ float dc_sun_at(const dc_renderer *renderer, v4 at) {
         return 1.0F;
     }
     return dc_mixf(1.0F, dc_bitmap_sample(&renderer->shadow, place[0], place[1])[0], dc_minf(margin / 16.0F, 1.0F));
+}
+
+typedef struct caster {
+    float sunwards, density;
+    uint32_t quad;
+} caster;
+
+static int sunniest_first(const void *a, const void *b) {
+    const caster *one = a;
+    const caster *other = b;
+    return one->sunwards != other->sunwards ? (one->sunwards < other->sunwards ? 1 : -1)
+                                            : (one->quad < other->quad ? -1 : 1);
+}
+
+static void cast_meshes(dc_renderer *renderer, const dc_draw_list *list, const dc_draw_batch *batch) {
+    for (const dc_mesh_instance *mesh = list->meshes + batch->first; mesh < list->meshes + batch->first + batch->count;
+         mesh++) {
+        float radius = 0.7F * cbrtf(dc_absf(mesh->size[0] * mesh->size[1] * mesh->size[2]));
+        dc_cast_shadow(renderer, v4_from(mesh->at), radius, dc_minf(v4_color(mesh->color)[3], 1.0F));
+    }
+}
+
+/* Each puff, from the sun's side on, takes what light is left and then its share of it. */
+static void cast_quads(dc_renderer *renderer, const dc_draw_list *list, caster *casters, uint32_t count) {
+    qsort(casters, count, sizeof *casters, sunniest_first);
+    for (const caster *next = casters; next < casters + count; next++) {
+        const dc_quad_vertex *quad = &list->vertices[4 * (size_t)next->quad];
+        v4 middle = v4_quad_middle(quad);
+        for (int corner = 0; corner < 4; corner++) {
+            renderer->sunlight[next->quad][corner] =
+                dc_sun_at(renderer, v4_mix(middle, v4_from(quad[corner].at), 0.35F));
+        }
+        dc_cast_shadow(renderer, middle, quad->softness, next->density * dc_minf(v4_color(quad->color)[3], 1.0F));
+    }
+}
+
+dc_status dc_cast_shadows(dc_renderer *renderer, const dc_draw_list *list, dc_error *error) {
+    caster *casters = calloc((size_t)list->quad_count + 1, sizeof *casters);
+    if (casters == NULL || !dc_reserve(NULL, &renderer->sunlight, &renderer->sunlight_capacity,
+                                       (size_t)list->quad_count + 1, sizeof(v4))) {
+        free(casters);
+        return DC_FAIL_MEMORY(error);
+    }
+    uint32_t count = 0;
+    for (const dc_draw_batch *batch = list->batches; batch < list->batches + list->batch_count; batch++) {
+        if (batch->kind == DC_BATCH_MESHES && batch->blend == DC_BLEND_NORMAL) {
+            cast_meshes(renderer, list, batch);
+        }
+        for (uint32_t quad = batch->first; batch->kind == DC_BATCH_QUADS && quad < batch->first + batch->count;
+             quad++) {
+            casters[count++] = (caster){v4_dot(v4_quad_middle(&list->vertices[4 * (size_t)quad]), renderer->to_sun),
+                                        batch->blend == DC_BLEND_NORMAL ? 0.5F : 0.0F, quad};
+        }
+    }
+    cast_quads(renderer, list, casters, count);
+    free(casters);
+    return DC_OK;
 }

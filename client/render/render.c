@@ -24,6 +24,7 @@ void dc_renderer_destroy(dc_renderer *renderer) {
     free(renderer->backdrop.albedo);
     free(renderer->backdrop.depth);
     free(renderer->shadow.texels);
+    dc_release(NULL, renderer->sunlight);
     free(renderer);
 }
 
@@ -78,18 +79,16 @@ static v4 shade(const uint16_t bytes[4], v4 light) {
 
 static const v4 unlit = {1.0F, 1.0F, 1.0F, 1.0F};
 
-static v4 middle_of(const dc_quad_vertex *quad) {
-    return 0.5F * (v4_from(quad[0].at) + v4_from(quad[2].at));
-}
-
-static void paint_quad(dc_renderer *renderer, const dc_draw_batch *batch, dc_paint paint, const dc_quad_vertex *quad) {
+static void paint_quad(dc_renderer *renderer, const dc_draw_batch *batch, dc_paint paint, const dc_quad_vertex *quad,
+                       v4 sun) {
     dc_corner corner[4];
     for (int index = 0; index < 4; index++) {
         v4 at = v4_from(quad[index].at);
         v4 light = unlit;
         if (batch->lit && !paint.ground_lit) {
             /* As if the sprite were a ball. */
-            light = dc_light_through(renderer, at, v4_unit(v4_unit(at - middle_of(quad)) - 0.35F * renderer->forward));
+            light = dc_light_through(
+                renderer, at, v4_unit(v4_unit(at - v4_quad_middle(quad)) - 0.6F * renderer->forward), sun[index]);
         }
         corner[index] = (dc_corner){at, shade(quad[index].color, light), quad[index].u, quad[index].v};
     }
@@ -147,30 +146,11 @@ static dc_status paint_pass(dc_renderer *renderer, const dc_draw_list *list, dc_
             if (batch->kind == DC_BATCH_MESHES) {
                 paint_mesh(renderer, batch, &paint, &list->meshes[item]);
             } else {
-                paint_quad(renderer, batch, paint, &list->vertices[4 * (size_t)item]);
+                paint_quad(renderer, batch, paint, &list->vertices[4 * (size_t)item], renderer->sunlight[item]);
             }
         }
     }
     return DC_OK;
-}
-
-static void cast_shadows(dc_renderer *renderer, const dc_draw_list *list) {
-    for (const dc_draw_batch *batch = list->batches; batch < list->batches + list->batch_count; batch++) {
-        if (batch->blend != DC_BLEND_NORMAL || batch->form == DC_FORM_DECAL) {
-            continue;
-        }
-        for (uint32_t item = batch->first; item < batch->first + batch->count; item++) {
-            if (batch->kind == DC_BATCH_MESHES) {
-                const dc_mesh_instance *mesh = &list->meshes[item];
-                float radius = 0.7F * cbrtf(dc_absf(mesh->size[0] * mesh->size[1] * mesh->size[2]));
-                dc_cast_shadow(renderer, v4_from(mesh->at), radius, dc_minf(v4_color(mesh->color)[3], 1.0F));
-            } else {
-                const dc_quad_vertex *quad = &list->vertices[4 * (size_t)item];
-                dc_cast_shadow(renderer, middle_of(quad), quad->softness,
-                               0.5F * dc_minf(v4_color(quad->color)[3], 1.0F));
-            }
-        }
-    }
 }
 
 static dc_draw_options aim(dc_renderer *renderer, const dc_ledger *ledger, const dc_shot *shot) {
@@ -198,7 +178,7 @@ dc_status dc_render(dc_renderer *renderer, const dc_world *world, const dc_shot 
     dc_draw_list list;
     DC_TRY(dc_draw_fill(renderer->drawer, world, &options, &list, error));
     dc_set_lights(renderer, &list);
-    cast_shadows(renderer, &list);
+    DC_TRY(dc_cast_shadows(renderer, &list, error));
     if (shot->figure) {
         dc_cast_figure_shadow(renderer, ledger);
     }

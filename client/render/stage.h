@@ -45,6 +45,10 @@ static inline float v4_brightness(v4 color) {
     return v4_dot(color, (v4){0.25F, 0.65F, 0.1F});
 }
 
+static inline v4 v4_quad_middle(const dc_quad_vertex *quad) {
+    return 0.5F * (v4_from(quad[0].at) + v4_from(quad[2].at));
+}
+
 typedef struct dc_bitmap {
     v4 *texels;
     int width, height;
@@ -100,6 +104,8 @@ struct dc_renderer {
     v4 *light;                  /* that falls on the ground */
     dc_backdrop backdrop;
     dc_bitmap shadow; /* the share of the sun that reaches the ground round the target */
+    v4 *sunlight;     /* and each corner of each quad */
+    uint32_t sunlight_capacity;
     dc_pyramid builtins[DC_TEXTURE_COUNT];
     dc_pyramid *textures;
     uint32_t texture_count;
@@ -149,9 +155,12 @@ dc_status dc_renderer_texture(dc_renderer *renderer, const dc_draw_batch *batch,
 /* lighting.c */
 void dc_set_lights(dc_renderer *renderer, const dc_draw_list *list);
 v4 dc_light_at(const dc_renderer *renderer, v4 at, v4 normal, float sun);
-v4 dc_light_through(const dc_renderer *renderer, v4 at, v4 normal); /* for smoke, which light passes into */
+v4 dc_light_through(const dc_renderer *renderer, v4 at, v4 normal, float sun); /* for smoke, which light passes into */
 void dc_cast_shadow(dc_renderer *renderer, v4 at, float radius, float opacity);
 float dc_sun_at(const dc_renderer *renderer, v4 at);
+
+/* Casts the shadows of smoke and meshes on the ground and on one another, and fills `sunlight`. */
+dc_status dc_cast_shadows(dc_renderer *renderer, const dc_draw_list *list, dc_error *error);
 
 /* ground.c */
 dc_status dc_paint_ground(dc_renderer *renderer, const dc_ledger *ledger, dc_error *error);

@@ -1,7 +1,7 @@
 /* A drawer's memory, and the list of batches. */
 #include "lib/sim/draw/drawer.h"
 
-enum { MOST_ITEMS = 1 << 26, SLACK = DC_DRAW_CHUNK + DC_SPRITE_LANES };
+enum { CACHE_LINE = 64, MOST_ITEMS = 1 << 26, SLACK = DC_DRAW_CHUNK + DC_SPRITE_LANES };
 
 _Static_assert(sizeof(dc_quad_vertex) == 32 && sizeof(dc_instance) == 48 && sizeof(dc_mesh_instance) == 64,
                "shaders and the sprite kernel rely on these sizes");
@@ -13,16 +13,31 @@ void dc_draw_def_init(dc_draw_def *def, size_t size) {
     dc_def_export(def, size, &standard_def, sizeof standard_def);
 }
 
+/* The byte before the block says how far it lies from what was allocated. */
+uint8_t *dc_draw_block(const dc_drawer *drawer, uint32_t capacity, size_t stride) {
+    uint8_t *memory = dc_allocate_raw(&drawer->allocator, (size_t)capacity + SLACK + CACHE_LINE / stride + 1, stride);
+    if (memory == NULL) {
+        return NULL;
+    }
+    uint8_t skipped = (uint8_t)(CACHE_LINE - (uintptr_t)memory % CACHE_LINE);
+    memory[skipped - 1] = skipped;
+    return memory + skipped;
+}
+
+static void release_blocks(const dc_drawer *drawer, const dc_draw_store *store) {
+    dc_release(&drawer->allocator, store->items != NULL ? store->items - store->items[-1] : NULL);
+    dc_release(&drawer->allocator, store->spare != NULL ? store->spare - store->spare[-1] : NULL);
+}
+
 static bool resize(dc_drawer *drawer, dc_draw_store *store, uint32_t capacity) {
-    uint8_t *items = dc_allocate_raw(&drawer->allocator, (size_t)capacity + SLACK, store->stride);
+    uint8_t *items = dc_draw_block(drawer, capacity, store->stride);
     if (items == NULL) {
         return false;
     }
     if (store->items != NULL) {
         memcpy(items, store->items, store->count * store->stride);
     }
-    dc_release(&drawer->allocator, store->items);
-    dc_release(&drawer->allocator, store->spare);
+    release_blocks(drawer, store);
     *store = (dc_draw_store){items, NULL, store->stride, store->count, capacity};
     return true;
 }
@@ -66,8 +81,7 @@ void dc_draw_destroy(dc_drawer *drawer) {
     }
     const dc_allocator allocator = drawer->allocator;
     for (int kind = 0; kind < DC_BATCH_KINDS; kind++) {
-        dc_release(&allocator, drawer->stores[kind].items);
-        dc_release(&allocator, drawer->stores[kind].spare);
+        release_blocks(drawer, &drawer->stores[kind]);
     }
 #define X(type, name) dc_release(&allocator, drawer->name);
     DC_DRAW_ARRAYS(X)

@@ -11,8 +11,7 @@ enum { DC_DRAW_CHUNK = 512 }; /* the most items that are written between dc_draw
 
 /* Quads, instances or mesh instances. Past `capacity` there is always room for a chunk and a vector. */
 typedef struct dc_draw_store {
-    uint8_t *items;
-    uint8_t *spare; /* what sorting writes to, or NULL */
+    uint8_t *items, *spare; /* from dc_draw_block. `spare` is what sorting reads from, or NULL */
     size_t stride;
     uint32_t count, capacity;
 } dc_draw_store;
@@ -95,6 +94,9 @@ static inline void dc_draw_cross(const float a[3], const float b[3], float out[3
 /* ---- drawer.c ---- */
 
 bool dc_draw_reserve(dc_drawer *drawer, void *items, uint32_t *capacity, size_t needed, size_t size);
+
+/* Room for `capacity` items and the slack, starting on a cache line. Only the drawer frees it. */
+uint8_t *dc_draw_block(const dc_drawer *drawer, uint32_t capacity, size_t stride);
 
 /* Where to write up to a chunk of items, which are then committed to the batch `call`. */
 void *dc_draw_space(const dc_drawer *drawer, dc_batch_kind kind);

@@ -169,9 +169,11 @@ static void list_lights(dc_drawer *drawer, const dc_world *world, uint32_t most)
 }
 
 static dc_sprite_kernel *choose_kernel(dc_kernel wanted) {
-#ifdef DC_SPRITES_AVX2
-    if (wanted == DC_KERNEL_AVX2 || wanted == DC_KERNEL_AVX512 ||
-        (wanted == DC_KERNEL_BEST && dc_kernel_available(DC_KERNEL_AVX2))) {
+#ifdef DC_SPRITES_AVX
+    if (wanted == DC_KERNEL_AVX512 || (wanted == DC_KERNEL_BEST && dc_kernel_available(DC_KERNEL_AVX512))) {
+        return dc_sprites_avx512;
+    }
+    if (wanted == DC_KERNEL_AVX2 || (wanted == DC_KERNEL_BEST && dc_kernel_available(DC_KERNEL_AVX2))) {
         return dc_sprites_avx2;
     }
 #endif

@@ -95,8 +95,7 @@ static bool set_aside(dc_drawer *drawer) {
     size_t room = 0;
     for (dc_draw_store *store = drawer->stores; store < drawer->stores + DC_BATCH_KINDS; store++) {
         if (store->spare == NULL) {
-            size_t items = (size_t)store->capacity + DC_DRAW_CHUNK + DC_SPRITE_LANES;
-            store->spare = dc_allocate_raw(&drawer->allocator, items, store->stride);
+            store->spare = dc_draw_block(drawer, store->capacity, store->stride);
             drawer->out_of_memory |= store->spare == NULL;
         }
         room += store->capacity;

@@ -6,12 +6,15 @@
 
 #if defined(__GNUC__) && !defined(DC_PLAIN_C)
 #define DC_SPRITES_X4 1
+#define DC_UNROLL _Pragma("GCC unroll 16")
 #if defined(__x86_64__) || defined(__i386__)
-#define DC_SPRITES_AVX2 1
+#define DC_SPRITES_AVX 1
 #endif
+#else
+#define DC_UNROLL
 #endif
 
-enum { DC_SPRITE_LANES = 8 }; /* the most that any kernel handles at once */
+enum { DC_SPRITE_LANES = 16 }; /* the most that any kernel handles at once */
 
 /* The camera, ready for testing balls against. */
 typedef struct dc_frustum {
@@ -53,6 +56,6 @@ typedef struct dc_sprite_run {
  * DC_SPRITE_LANES more. Every kernel gives the same bytes. */
 typedef uint32_t dc_sprite_kernel(const dc_sprite_run *run, uint32_t first, uint32_t count, void *out);
 
-dc_sprite_kernel dc_sprites_scalar, dc_sprites_x4, dc_sprites_avx2;
+dc_sprite_kernel dc_sprites_scalar, dc_sprites_x4, dc_sprites_avx2, dc_sprites_avx512;
 
 #endif

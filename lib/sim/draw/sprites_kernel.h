@@ -1,7 +1,9 @@
 /* The one source of every dc_sprite_kernel. Whoever includes it first defines KERNEL, LANES, INLINE, the types
  * `floats`, `words` and `mask`, and these for a vector of LANES:
  *
- *     spread, choose, root, to_floats, to_words, lane_bits, load_shifts, store_rows */
+ *     spread, choose, root, to_floats, to_words, lane_bits, load_shifts, store_records
+ *
+ * store_records writes each lane's `count` fields, a multiple of 4, one lane after another. */
 #include "lib/sim/maths.h"
 #include "lib/sim/particles.h"
 
@@ -118,7 +120,15 @@ INLINE void widen(float pixel, sprite *s, bool streak) {
 INLINE uint32_t read_sprites(const dc_sprite_run *run, size_t index, uint32_t lanes, sprite *s, bool streak) {
     const dc_sprite_columns *columns = &run->columns;
     floats shift[4];
-    load_shifts(run->shifts, columns->slot + index, lanes, shift);
+    if (lanes == LANES) {
+        load_shifts(run->shifts, columns->slot + index, shift);
+    } else {
+        uint32_t slots[LANES]; /* what lies past the column's end is no slot */
+        for (uint32_t lane = 0; lane < LANES; lane++) {
+            slots[lane] = columns->slot[index + (lane < lanes ? lane : 0)];
+        }
+        load_shifts(run->shifts, slots, shift);
+    }
     const floats velocity[3] = {load(columns->velocity[0], index), load(columns->velocity[1], index),
                                 load(columns->velocity[2], index)};
     s->at[0] = load(columns->at[0], index) - velocity[0] * run->lag + shift[0];
@@ -154,16 +164,20 @@ INLINE words channel_pair(words pair) {
 }
 
 INLINE void write_instances(const sprite *s, uint8_t *out, bool streak) {
-    const size_t stride = sizeof(dc_instance);
-    const words zero = as_words(spread(0.0F));
-    store_rows(out, stride, as_words(s->at[0]), as_words(s->at[1]), as_words(s->at[2]), as_words(s->width));
-    if (streak) {
-        store_rows(out + 16, stride, as_words(s->axis[0]), as_words(s->axis[1]), as_words(s->axis[2]), zero);
-    } else {
-        store_rows(out + 16, stride, zero, as_words(s->height), zero, as_words(s->angle));
-    }
-    store_rows(out + 32, stride, channel_pair(s->red_green), channel_pair(s->blue_alpha), as_words(s->tile),
-               as_words(share_of(s->key)));
+    const floats zero = spread(0.0F);
+    const words fields[12] = {as_words(s->at[0]),
+                              as_words(s->at[1]),
+                              as_words(s->at[2]),
+                              as_words(s->width),
+                              as_words(streak ? s->axis[0] : zero),
+                              as_words(streak ? s->axis[1] : s->height),
+                              as_words(streak ? s->axis[2] : zero),
+                              as_words(streak ? zero : s->angle),
+                              channel_pair(s->red_green),
+                              channel_pair(s->blue_alpha),
+                              as_words(s->tile),
+                              as_words(share_of(s->key))};
+    store_records(out, fields, 12);
 }
 
 /* From the middle of the quad to the middle of its right side and of its top. */
@@ -174,6 +188,7 @@ INLINE void billboard_arms(const dc_sprite_run *run, const sprite *s, floats rig
         cosine = 0.5F * sine(s->angle + 0.25F);
         turn = 0.5F * sine(s->angle);
     }
+    DC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         right[axis] = (cosine * run->right[axis] + turn * run->up[axis]) * s->width;
         up[axis] = (cosine * run->up[axis] - turn * run->right[axis]) * s->height;
@@ -185,6 +200,7 @@ INLINE void streak_arms(const dc_sprite_run *run, sprite *s, floats right[3], fl
                             s->axis[2] * s->at[0] - s->axis[0] * s->at[2],
                             s->axis[0] * s->at[1] - s->axis[1] * s->at[0]};
     floats scale = s->width * (0.5F * run->frustum.handedness) / (length_of(side) + 1.0e-12F);
+    DC_UNROLL
     for (int axis = 0; axis < 3; axis++) {
         right[axis] = side[axis] * scale;
         up[axis] = s->axis[axis] * -0.5F;
@@ -192,12 +208,16 @@ INLINE void streak_arms(const dc_sprite_run *run, sprite *s, floats right[3], fl
     }
 }
 
-INLINE void write_corner(const dc_sprite_run *run, const sprite *s, uint8_t *out, const floats middle[3],
-                         const floats arm[3], float side, floats u, floats v) {
-    const size_t stride = 4 * sizeof(dc_quad_vertex);
-    store_rows(out, stride, as_words(middle[0] + side * arm[0]), as_words(middle[1] + side * arm[1]),
-               as_words(middle[2] + side * arm[2]), as_words(s->width * run->softness));
-    store_rows(out + 16, stride, as_words(u), as_words(v), channel_pair(s->red_green), channel_pair(s->blue_alpha));
+INLINE void set_corner(const dc_sprite_run *run, const sprite *s, words fields[8], const floats middle[3],
+                       const floats arm[3], float side, floats u, floats v) {
+    fields[0] = as_words(middle[0] + side * arm[0]);
+    fields[1] = as_words(middle[1] + side * arm[1]);
+    fields[2] = as_words(middle[2] + side * arm[2]);
+    fields[3] = as_words(s->width * run->softness);
+    fields[4] = as_words(u);
+    fields[5] = as_words(v);
+    fields[6] = channel_pair(s->red_green);
+    fields[7] = channel_pair(s->blue_alpha);
 }
 
 INLINE void write_quads(const dc_sprite_run *run, sprite *s, uint8_t *out, bool streak) {
@@ -215,10 +235,12 @@ INLINE void write_quads(const dc_sprite_run *run, sprite *s, uint8_t *out, bool 
     floats v = row * tall;
     const floats bottom[3] = {s->at[0] - up[0], s->at[1] - up[1], s->at[2] - up[2]};
     const floats top[3] = {s->at[0] + up[0], s->at[1] + up[1], s->at[2] + up[2]};
-    write_corner(run, s, out, bottom, right, -1.0F, u, v + tall);
-    write_corner(run, s, out + sizeof(dc_quad_vertex), bottom, right, 1.0F, u + wide, v + tall);
-    write_corner(run, s, out + 2 * sizeof(dc_quad_vertex), top, right, 1.0F, u + wide, v);
-    write_corner(run, s, out + 3 * sizeof(dc_quad_vertex), top, right, -1.0F, u, v);
+    words fields[32];
+    set_corner(run, s, fields, bottom, right, -1.0F, u, v + tall);
+    set_corner(run, s, fields + 8, bottom, right, 1.0F, u + wide, v + tall);
+    set_corner(run, s, fields + 16, top, right, 1.0F, u + wide, v);
+    set_corner(run, s, fields + 24, top, right, -1.0F, u, v);
+    store_records(out, fields, 32);
 }
 
 /* Every lane has been written; this closes the gaps of those that do not show. */

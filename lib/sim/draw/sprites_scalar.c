@@ -19,15 +19,7 @@ typedef int mask;
 #define to_words(value) ((uint32_t)(value))
 #define lane_bits(condition) ((uint32_t)(condition))
 
-INLINE void load_shifts(const dc_shift *shifts, const uint32_t *slots, uint32_t lanes, floats shift[4]) {
-    (void)lanes;
-    memcpy(shift, &shifts[*slots], sizeof *shifts);
-}
-
-INLINE void store_rows(uint8_t *out, size_t stride, words a, words b, words c, words d) {
-    const words row[4] = {a, b, c, d};
-    (void)stride;
-    memcpy(out, row, sizeof row);
-}
+#define load_shifts(shifts, slots, shift) memcpy(shift, &(shifts)[*(slots)], sizeof(dc_shift))
+#define store_records(out, fields, count) memcpy(out, fields, (count) * sizeof(words))
 
 #include "lib/sim/draw/sprites_kernel.h"

@@ -39,26 +39,31 @@ INLINE uint32_t lane_bits(mask condition) {
     return (uint32_t)(bits[0] | bits[1]);
 }
 
-INLINE void store_rows(uint8_t *out, size_t stride, words a, words b, words c, words d) {
-    const words pairs[4] = {shuffle(a, b, 0, 4, 1, 5), shuffle(c, d, 0, 4, 1, 5), shuffle(a, b, 2, 6, 3, 7),
-                            shuffle(c, d, 2, 6, 3, 7)};
+INLINE void transpose(const words in[4], uint8_t *out, size_t stride) {
+    const words pairs[4] = {shuffle(in[0], in[1], 0, 4, 1, 5), shuffle(in[2], in[3], 0, 4, 1, 5),
+                            shuffle(in[0], in[1], 2, 6, 3, 7), shuffle(in[2], in[3], 2, 6, 3, 7)};
     const words rows[4] = {shuffle(pairs[0], pairs[1], 0, 1, 4, 5), shuffle(pairs[0], pairs[1], 2, 3, 6, 7),
                            shuffle(pairs[2], pairs[3], 0, 1, 4, 5), shuffle(pairs[2], pairs[3], 2, 3, 6, 7)};
-    memcpy(out, &rows[0], sizeof *rows);
-    memcpy(out + stride, &rows[1], sizeof *rows);
-    memcpy(out + 2 * stride, &rows[2], sizeof *rows);
-    memcpy(out + 3 * stride, &rows[3], sizeof *rows);
+    DC_UNROLL
+    for (size_t row = 0; row < 4; row++) {
+        memcpy(out + row * stride, &rows[row], sizeof *rows);
+    }
 }
 
-INLINE words shift_of(const dc_shift *shifts, const uint32_t *slots, uint32_t lanes, uint32_t lane) {
-    words row;
-    memcpy(&row, &shifts[slots[lane < lanes ? lane : 0]], sizeof row);
-    return row;
+INLINE void store_records(uint8_t *out, const words *fields, size_t count) {
+    DC_UNROLL
+    for (size_t field = 0; field < count; field += 4) {
+        transpose(fields + field, out + 4 * field, 4 * count);
+    }
 }
 
-INLINE void load_shifts(const dc_shift *shifts, const uint32_t *slots, uint32_t lanes, floats shift[4]) {
-    store_rows((uint8_t *)shift, sizeof *shift, shift_of(shifts, slots, lanes, 0), shift_of(shifts, slots, lanes, 1),
-               shift_of(shifts, slots, lanes, 2), shift_of(shifts, slots, lanes, 3));
+INLINE void load_shifts(const dc_shift *shifts, const uint32_t *slots, floats shift[4]) {
+    words rows[4];
+    DC_UNROLL
+    for (int lane = 0; lane < 4; lane++) {
+        memcpy(&rows[lane], &shifts[slots[lane]], sizeof *rows);
+    }
+    transpose(rows, (uint8_t *)shift, sizeof *shift);
 }
 
 #include "lib/sim/draw/sprites_kernel.h"
