@@ -26,7 +26,16 @@ const cli_command *cli_find_command(const char *name);
 /* For messages. */
 void cli_set_command_name(const char *name);
 
-void cli_print_usage(FILE *out, const cli_command *command);
+/* Whether the option admits only the words of its `value`. */
+bool cli_has_choices(const cli_option *option);
+
+typedef struct cli_phrase {
+    char text[256];
+} cli_phrase;
+
+cli_phrase cli_usage(const cli_command *command);     /* "detcord cut FILE -o OUT.dcr [OPTIONS]" */
+cli_phrase cli_option_term(const cli_option *option); /* "-o, --output OUT.dcr" */
+
 void cli_print_help(const cli_command *command);
 void cli_print_overview(FILE *out);
 

@@ -1,6 +1,7 @@
 /* --help, from the commands' tables. */
 #include "client/cli/frame.h"
 
+#include <stdarg.h>
 #include <string.h>
 
 enum { PAGE_WIDTH = 100, HELP_COLUMN = 26 };
@@ -35,29 +36,46 @@ static void print_entry(const char *term, const char *help) {
     print_wrapped(help, HELP_COLUMN);
 }
 
-void cli_print_usage(FILE *out, const cli_command *command) {
-    (void)fprintf(out, "detcord %s", command->name);
+DC_PRINTF(2, 3) static void append(cli_phrase *phrase, const char *format, ...) {
+    size_t used = strlen(phrase->text);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(phrase->text + used, sizeof phrase->text - used, format, arguments);
+    va_end(arguments);
+}
+
+cli_phrase cli_usage(const cli_command *command) {
+    cli_phrase usage = {""};
+    append(&usage, "detcord %s", command->name);
     for (const cli_positional *each = command->positionals; each && each->name; each++) {
-        (void)fprintf(out, (each->flags & CLI_OPTIONAL) ? " [%s%s]" : " %s%s", each->name,
-                      (each->flags & CLI_REPEATS) ? "..." : "");
+        append(&usage, (each->flags & CLI_OPTIONAL) ? " [%s%s]" : " %s%s", each->name,
+               (each->flags & CLI_REPEATS) ? "..." : "");
     }
     bool has_optional = false;
     for (const cli_option *option = command->options; option && option->name; option++) {
         if (!(option->flags & CLI_REQUIRED)) {
             has_optional = true;
         } else if (option->letter) {
-            (void)fprintf(out, " -%c %s", option->letter, option->value);
+            append(&usage, " -%c %s", option->letter, option->value);
         } else {
-            (void)fprintf(out, " --%s %s", option->name, option->value);
+            append(&usage, " --%s %s", option->name, option->value);
         }
     }
-    (void)fputs(has_optional ? " [OPTIONS]\n" : "\n", out);
+    append(&usage, "%s", has_optional ? " [OPTIONS]" : "");
+    return usage;
+}
+
+cli_phrase cli_option_term(const cli_option *option) {
+    cli_phrase term = {""};
+    if (option->letter) {
+        append(&term, "-%c, ", option->letter);
+    }
+    append(&term, "--%s%s%s", option->name, option->value ? " " : "", option->value ? option->value : "");
+    return term;
 }
 
 void cli_print_help(const cli_command *command) {
-    printf("detcord %s: %s\n\nUsage: ", command->name, command->summary);
-    cli_print_usage(stdout, command);
-    putchar('\n');
+    printf("detcord %s: %s\n\nUsage: %s\n\n", command->name, command->summary, cli_usage(command).text);
     if (command->description) {
         print_wrapped(command->description, 0);
         putchar('\n');
@@ -66,11 +84,7 @@ void cli_print_help(const cli_command *command) {
         print_entry(each->name, each->help);
     }
     for (const cli_option *option = command->options; option && option->name; option++) {
-        char term[160];
-        const char letter[] = {'-', option->letter, ',', ' ', '\0'};
-        (void)snprintf(term, sizeof term, "%s--%s%s%s", option->letter ? letter : "", option->name,
-                       option->value ? " " : "", option->value ? option->value : "");
-        print_entry(term, option->help);
+        print_entry(cli_option_term(option).text, option->help);
     }
     print_entry("-h, --help", "show this");
     if (command->examples) {

@@ -41,8 +41,12 @@ static const cli_option *find_option(const cli_command *command, const char *wor
     cli_usage_error("no option %.*s", (int)length, word);
 }
 
+bool cli_has_choices(const cli_option *option) {
+    return option->value && strchr(option->value, '|') && islower((unsigned char)option->value[0]);
+}
+
 static void check_choice(const cli_option *option, const char *text) {
-    if (!strchr(option->value, '|') || !islower((unsigned char)option->value[0])) {
+    if (!cli_has_choices(option)) {
         return;
     }
     for (const char *choice = option->value; *choice;) {
