@@ -1,2 +1,8 @@
 dc_part(dc_sim . m)
+
+if(NOT MSVC)
+    # The scalar kernel is the reference, and the benchmark's measure of what vectors gain.
+    set_source_files_properties(kernel_scalar.c PROPERTIES COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize")
+endif()
+
 dc_add_folders()

@@ -7,6 +7,7 @@
 
 void dc_room_place(dc_room *room, const dc_enclosure *shape, bool moved) {
     room->shape = *shape;
+    room->moved = moved;
     room->box.frame = dc_frame_from_orientation(shape->orientation);
     for (int i = 0; i < 3; i++) {
         room->box.center[i] = shape->center[i];

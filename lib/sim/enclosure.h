@@ -14,6 +14,7 @@ typedef struct dc_room {
     float reach[3]; /* from the centre along the world's axes, far enough for both boxes */
     dc_box box;
     dc_box before; /* where it stood when the last tick ended, so that a moving one takes its smoke along */
+    bool moved;
     uint32_t number;
     dc_enclosure shape;
 } dc_room;

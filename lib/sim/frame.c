@@ -11,12 +11,6 @@ static void normalise(float vector[3]) {
     }
 }
 
-static void cross(const float a[3], const float b[3], float out[3]) {
-    out[0] = a[1] * b[2] - a[2] * b[1];
-    out[1] = a[2] * b[0] - a[0] * b[2];
-    out[2] = a[0] * b[1] - a[1] * b[0];
-}
-
 void dc_direction_unit(dc_direction direction, float out[3]) {
     int u = (int)direction.u;
     int v = (int)direction.v;
@@ -74,7 +68,7 @@ dc_frame dc_frame_aim(uint32_t axis, dc_direction direction) {
     }
     normalise(side);
     dc_frame frame;
-    cross(side, ahead, frame.axis[1]);
+    dc_cross(side, ahead, frame.axis[1]);
     for (int i = 0; i < 3; i++) {
         frame.axis[axis][i] = ahead[i];
         frame.axis[2 - axis][i] = axis == 0 ? side[i] : -side[i];

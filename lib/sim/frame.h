@@ -15,6 +15,12 @@ static inline float dc_dot(const float a[3], const float b[3]) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
+static inline void dc_cross(const float a[3], const float b[3], float out[3]) {
+    out[0] = a[1] * b[2] - a[2] * b[1];
+    out[1] = a[2] * b[0] - a[0] * b[2];
+    out[2] = a[0] * b[1] - a[1] * b[0];
+}
+
 /* `out` may be `vector`. */
 static inline void dc_frame_apply(const dc_frame *frame, const float vector[3], float out[3]) {
     float x = vector[0];

@@ -15,6 +15,7 @@ enum {
     DC_QUEUE_KEPT,
     DC_QUEUES,
     DC_COUNTER_SIZES = 8, /* blocks of 1, 2, 4 ... 128 counters */
+    DC_LIGHT_FADE = 18,   /* ticks in which a lasting light goes out after a stop */
     DC_CARRY_ONE = 1024 * DC_TICK_RATE
 };
 
@@ -43,7 +44,7 @@ typedef struct dc_live {
     uint32_t start;
     uint32_t stop;        /* the tick from which nothing more is born, or DC_NONE */
     uint32_t busy_until;  /* the last tick with a birth or a cue, or DC_NONE if only a stop will end them */
-    uint32_t shows_until; /* the last tick in which something that it has made so far can show */
+    uint32_t shows_until; /* the tick in which the last of what it has made so far dies */
     uint32_t horizon;     /* the longest that any of its births so far can matter */
     uint32_t brood_life;  /* the longest life of a child whose life is an expression */
     uint32_t emit;        /* what `emit` commands have asked for in this tick */
@@ -84,7 +85,8 @@ typedef struct dc_ledger_head {
     uint32_t moved;                           /* the last tick in which an effect moved, or DC_NONE */
     uint32_t parent_life[DC_MAX_GENERATIONS]; /* the longest that any parent has had, by generation */
     uint64_t promised_tiles, shocks_dropped;
-    int32_t wind[3]; /* mm/s */
+    uint64_t origins_digest; /* of the live effects, since particles only know where they are from there */
+    int32_t wind[3];         /* mm/s */
     uint32_t shock_count, room_count;
     bool rooms_moved;
     dc_list order, queues[DC_QUEUES];
@@ -132,7 +134,7 @@ bool dc_ledger_reserve(dc_ledger *ledger, size_t effects, size_t counters);
 uint32_t dc_ledger_add(dc_ledger *ledger, const dc_live *live);
 void dc_ledger_remove(dc_ledger *ledger, uint32_t slot);
 void dc_ledger_enqueue(dc_ledger *ledger, uint32_t slot, uint32_t queue);
-void dc_ledger_set_busy_until(dc_ledger *ledger, dc_live *live, uint32_t tick);
+void dc_ledger_keep_busy(dc_ledger *ledger, uint32_t slot, uint32_t until);
 void dc_ledger_promise_craters(dc_ledger *ledger, dc_live *live, uint32_t craters);
 void dc_ledger_clear(dc_ledger *ledger);
 size_t dc_ledger_bytes(const dc_ledger *ledger);
@@ -140,18 +142,21 @@ size_t dc_ledger_bytes(const dc_ledger *ledger);
 /* Fills in what every notice about this effect has. */
 dc_notice dc_live_notice(const dc_ledger *ledger, const dc_live *live, dc_notice_kind kind);
 void dc_ledger_notify(const dc_ledger *ledger, const dc_notice *notice);
+void dc_live_announce(const dc_ledger *ledger, const dc_live *live, dc_notice_kind kind);
 
 /* A tick is dc_ledger_run_cues, the world's particles, dc_ledger_run_emitters and dc_ledger_end_tick. */
 void dc_ledger_end_tick(dc_ledger *ledger);
 
 /* ---- ledger_apply.c ---- */
 
-/* dc_ledger_apply, for a caller that has already set the floating-point mode. */
-dc_status dc_ledger_take(dc_ledger *ledger, const dc_command *command, dc_error *error);
-dc_status dc_ledger_enclose(dc_ledger *ledger, uint32_t number, const dc_enclosure *shape, dc_error *error);
 void dc_ledger_add_shock(dc_ledger *ledger, const dc_shock *shock);
 
 /* ---- live.c: what follows from one live effect ---- */
+
+/* Whether it has run a tick and has not finished. */
+static inline bool dc_live_is_showing(const dc_ledger *ledger, const dc_live *live) {
+    return live->start != ledger->head.tick && live->queue != DC_QUEUE_KEPT;
+}
 
 /* At `age` ticks, with a progress of 0. */
 dc_scope dc_live_scope(const dc_pack *pack, const dc_live *live, uint32_t age);
@@ -165,7 +170,11 @@ dc_frame dc_live_frame(const dc_pack *pack, const dc_live *live, const dc_pose *
 void dc_live_place(const dc_pack *pack, const dc_live *live, const dc_scope *scope, uint32_t align,
                    const dc_number offset[3], float at[3], dc_frame *frame);
 
-/* The same for an emitter now, with its own rotation. */
+/* The same, from wherever the offset is measured. */
+void dc_live_offset(const dc_pack *pack, const dc_live *live, const dc_scope *scope, uint32_t align,
+                    const dc_number offset[3], float at[3], dc_frame *frame);
+
+/* dc_live_place for an emitter now, with its own rotation. */
 void dc_emitter_stance(const dc_ledger *ledger, uint32_t slot, const dc_plan *plan, float at[3], dc_frame *frame);
 
 /* The unit vector that the event was aimed along, or the effect's own axis. */
@@ -186,13 +195,19 @@ bool dc_timing_locate(const dc_timing *timing, uint32_t cycles, uint32_t clock, 
 bool dc_burst_is_due(const dc_burst *burst, uint32_t within);
 uint32_t dc_burst_count(const dc_burst *burst, const dc_scope *scope, uint32_t luck);
 
-/* The age of the effect's last birth or cue, or DC_NONE. */
+/* What `rate` and `per_metre` add in one tick, in parts of DC_CARRY_ONE. */
+uint64_t dc_flow(const dc_emission *emission, const dc_scope *scope, float metres);
+
+/* The age of the effect's last birth or cue, or DC_NONE. For one emitter or cue, DC_NONE or more means never. */
+uint64_t dc_emitter_last_work(const dc_plan *plan, const dc_scope *scope);
+uint64_t dc_cue_last_work(const dc_cue *cue, const dc_scope *scope);
 uint32_t dc_live_last_work(const dc_pack *pack, const dc_live *live);
 
 /* The longest life, in ticks, of what the emitter bears now; and the same with all of its descendants' on top. */
 uint32_t dc_longest_life(const dc_plan *plan, const dc_scope *scope);
 uint32_t dc_lineage_life(const dc_pack *pack, const dc_live *live, const dc_plan *plan, const dc_scope *scope,
                          uint32_t parent_life[DC_MAX_GENERATIONS]);
+bool dc_life_is_brood_limited(const dc_plan *plan);
 uint32_t dc_live_brood_life(const dc_pack *pack, const dc_live *live);
 
 /* `sink` may be NULL. */
@@ -209,7 +224,8 @@ uint32_t dc_cue_afterglow(const dc_cue *cue, const dc_scope *scope);
 
 /* ---- checkpoint.c ---- */
 
-/* A hash of all that a checkpoint holds. */
+/* A hash of all that a checkpoint holds, and one of the marks and the ground alone. */
 uint64_t dc_ledger_hash(const dc_ledger *ledger);
+uint64_t dc_ledger_surface_digest(const dc_ledger *ledger);
 
 #endif

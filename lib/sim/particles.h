@@ -30,7 +30,7 @@ typedef enum dc_slot {
     DC_DRAW_MOTION, /* its place between the two sides of any curve of motion */
     DC_DRAW_FRAME,
     DC_DRAW_CHANCE,
-    DC_DRAW_SHAPE = 16,     /* 6 draws */
+    DC_DRAW_SHAPE = 16,     /* 8 draws */
     DC_DRAW_SCATTER = 24,   /* 2 */
     DC_DRAW_VELOCITY = 28,  /* 3 */
     DC_DRAW_AXES = 32,      /* 3 */
@@ -60,9 +60,18 @@ static inline uint32_t dc_clock_age(uint32_t clock) {
 /* How far through its life a particle is, 0..1: the x of its curves. */
 float dc_life_share(const dc_plan *plan, uint32_t clock);
 
-/* The particle's x, y and z sizes as shares of its size, so the largest is 1. */
-void dc_particle_axes(const dc_plan *plan, uint32_t key, float life_share, float axes[3]);
+/* The particle's x, y and z sizes as shares of its size, so the largest is 1. Returns what they were divided by. */
+float dc_particle_axes(const dc_plan *plan, uint32_t key, float life_share, float axes[3]);
 
+static inline bool dc_clock_is_alive(const dc_plan *plan, uint32_t clock) {
+    uint32_t life = clock & DC_CLOCK_LIFE;
+    return life != 0 && dc_clock_age(clock) < (plan->features & DC_DOES_RING ? plan->emitter->linger : life);
+}
+
+dc_vec3 dc_particle_position(const dc_live *live, const dc_batch *batch, uint32_t index);
+
+/* A key is a one-to-one scramble of the id, so the id need not be stored. */
+uint32_t dc_id_of_key(uint32_t key_base, uint32_t key);
 uint32_t dc_particle_id(const dc_live *live, const dc_plan *plan, uint32_t key);
 
 /* The batch behind dc_world_span's `index`, and its emitter. */

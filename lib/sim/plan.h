@@ -71,10 +71,11 @@ typedef struct dc_plan {
     uint32_t size_key_count, color_key_count; /* at least 1 */
     uint32_t effect;
     uint32_t first_child, next_sibling; /* emitters, or DC_NONE */
-    uint32_t triggers;                  /* a bit for the dc_trigger of each child */
     uint32_t name_hash;                 /* salts its random numbers, so that editing other emitters leaves it alone */
     bool turned;                        /* `rotation` is not the identity */
     bool when_varies;
+    bool watched;        /* something must see its particles between a step and the removal of the dead */
+    bool follows_parent; /* a sub-emitter whose births depend on how old the parent is */
     dc_frame rotation;
 } dc_plan;
 
@@ -94,7 +95,7 @@ struct dc_pack {
     size_t size;
     uint64_t hash;
     dc_tables tables;
-    uint32_t *records; /* behind the tables */
+    void *records; /* behind the tables */
     dc_plan *plans;
     dc_effect_plan *effect_plans;
     dc_name_entry *names; /* effects and aliases, sorted */
@@ -102,6 +103,13 @@ struct dc_pack {
     float *areas; /* beside `words`: at a triangle's first index, the share of its mesh's area up to and including it */
     uint32_t reach;
 };
+
+typedef struct dc_triangle {
+    float corner[3], edge[2][3];
+    float normal[3]; /* as long as twice the area */
+} dc_triangle;
+
+dc_triangle dc_mesh_triangle(const dc_tables *tables, const dc_mesh *mesh, uint32_t index);
 
 dc_status dc_tables_check(const dc_tables *tables, dc_error *error);
 

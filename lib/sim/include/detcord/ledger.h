@@ -61,7 +61,7 @@ typedef struct dc_live_effect {
     uint32_t fields; /* dc_field bits */
     uint32_t tag, key, attach;
     uint32_t start; /* tick */
-    uint32_t end;   /* the tick in which it finishes, or DC_NONE while only `stop` can end it */
+    uint32_t end;   /* the earliest tick in which it can finish, or DC_NONE while only `stop` can end it */
     uint32_t scale; /* thousandths */
     int32_t at[3];  /* where it is now, in units */
     uint8_t band;

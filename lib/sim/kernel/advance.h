@@ -1,0 +1,211 @@
+/* One tick of a batch, in one pass: age, move, colour, and close up behind the dead. */
+
+INLINE vm is_alive(const dc_plan *plan, uint32_t features, vu clock) {
+    vu age = clock >> DC_CLOCK_AGE_SHIFT & DC_CLOCK_LIFE;
+    vu life = clock & DC_CLOCK_LIFE;
+    if (features & DC_DOES_RING) {
+        return but_not(words_less(age, splat_word(plan->emitter->linger)), words_equal(life, splat_word(0)));
+    }
+    return words_less(age, life);
+}
+
+INLINE vf life_share(const dc_plan *plan, uint32_t features, vu clock) {
+    vf share = to_float(clock >> DC_CLOCK_AGE_SHIFT & DC_CLOCK_LIFE) / to_float(clock & DC_CLOCK_LIFE);
+    if (features & DC_DOES_RING) {
+        return plan->emitter->flags & DC_EMITTER_RING_LOOP ? share - whole_part(share) : least(share, splat(1.0F));
+    }
+    return share;
+}
+
+/* Past the batch's end lie other columns' words, which as floats could be anything. */
+INLINE lanes load_lanes(const uint32_t *from, size_t stride, bool whole, vm valid) {
+    lanes p;
+    p.at = load3(from + DC_COLUMN_X * stride, stride);
+    p.velocity = load3(from + DC_COLUMN_VX * stride, stride);
+    p.clock = load_words(from + DC_COLUMN_CLOCK * stride);
+    p.key = load_words(from + DC_COLUMN_KEY * stride);
+    p.birth_size = load(from + DC_COLUMN_BIRTH_SIZE * stride);
+    if (!whole) {
+        p.at = pick3(valid, p.at, zero3());
+        p.velocity = pick3(valid, p.velocity, zero3());
+        p.clock = pick_words(valid, p.clock, splat_word(1));
+        p.birth_size = only(valid, p.birth_size);
+    }
+    return p;
+}
+
+INLINE void lay_trail(const stepping *step, const lanes *p, uint32_t *trail, uint32_t count) {
+    vf laps =
+        to_float(p->clock >> DC_CLOCK_AGE_SHIFT & DC_CLOCK_LIFE) / (float)step->plan->emitter->drawing.trail_interval;
+    vm due = words_equal(bits_of(laps), bits_of(whole_part(laps)));
+    if (!lanes_of(due)) {
+        return;
+    }
+    const vf now[3] = {p->at.x, p->at.y, p->at.z};
+    for (size_t column = 3 * DC_TRAIL_POINTS; column-- > 0;) {
+        uint32_t *words = trail + column * step->stride;
+        vf newer = column < 3 ? now[column] : load(words - 3 * step->stride);
+        store_some(words, bits_of(pick(due, newer, load(words))), count);
+    }
+}
+
+/* Optional columns are changed where they lie, at `from`. */
+INLINE void move_lanes(stepping *step, uint32_t features, lanes *p, uint32_t *from, uint32_t count, vm valid) {
+    const dc_plan *plan = step->plan;
+    const dc_ledger *ledger = step->scene->ledger;
+    const uint32_t *origin = from + plan->origin * step->stride;
+    stance home = {zero3(), {zero3(), zero3(), zero3()}};
+    if (features & DC_DOES_STANCE) {
+        home = find_stance(step, from + DC_COLUMN_SLOT * step->stride, count);
+    }
+    if (features & DC_DOES_GROUND) {
+        p->clock = (ledger->ground.changed ? woken(step, p, origin) : p->clock) & ~DC_CLOCK_LANDING;
+    }
+    if ((features & DC_DOES_CARRY) && step->scene->front_count) {
+        p->velocity = shoved(step, p, origin, valid);
+    }
+    v3 before = p->at;
+    p->velocity = accelerated(step, features, p, &home);
+    p->at = add3(before, scale3(travel(step, features, p, &home), splat(DC_DT)));
+    if (features & DC_DOES_ORBIT) {
+        p->at = orbited(step, p, &home, p->at);
+    }
+    if (features & DC_DOES_PLANAR) {
+        p->at.z = before.z;
+        p->velocity.z = splat(0.0F);
+    }
+    if (features & DC_DOES_GROUND) {
+        vm resting = has_bit(p->clock, DC_CLOCK_RESTING);
+        p->at = pick3(resting, before, p->at);
+        p->velocity = pick3(resting, zero3(), p->velocity);
+    }
+    find_look(plan, features, p, load_words(from + plan->tint * step->stride));
+    if (features & DC_DOES_GROUND) {
+        meet_ground(step, p, origin, valid);
+    }
+    if ((features & DC_DOES_CARRY) && ledger->head.room_count) {
+        meet_walls(step, p, before, origin, valid);
+    }
+    if (features & DC_DOES_SPIN) {
+        uint32_t *angle = from + plan->angle * step->stride;
+        store_some(angle, bits_of(spun(step, p, only(valid, load(angle)))), count);
+    }
+    if (features & DC_DOES_TRAIL) {
+        lay_trail(step, p, from + plan->trail * step->stride, count);
+    }
+}
+
+INLINE void sift_columns(uint32_t *to, const uint32_t *from, size_t stride, size_t first, size_t end,
+                         const sieve *chosen) {
+    for (size_t column = first; column < end; column++) {
+        sift(to + column * stride, chosen, load_words(from + column * stride));
+    }
+}
+
+/* A store never passes the vector that was just loaded, so the batch can be rewritten in place. */
+INLINE void advance_with(uint32_t features, const dc_plan *plan, const dc_scene *scene, dc_batch *batch,
+                         bool keep_dead) {
+    const size_t stride = batch->stride;
+    const size_t columns = plan->columns;
+    stepping step = {.plan = plan, .motion = &plan->emitter->motion, .scene = scene, .stride = stride};
+    step.stance_slot = DC_NONE;
+    uint32_t *to = batch->words;
+    uint32_t *from = to + batch->head;
+    for (uint32_t left = batch->count, count = 0; left > 0; left -= count, from += WIDTH) {
+        count = left < WIDTH ? left : WIDTH;
+        vm valid = first_lanes(count);
+        lanes p = load_lanes(from, stride, count == WIDTH, valid);
+        p.clock = p.clock + (1U << DC_CLOCK_AGE_SHIFT);
+        p.life_share = life_share(plan, features, p.clock);
+        move_lanes(&step, features, &p, from, count, valid);
+
+        uint32_t kept = lanes_of(keep_dead ? valid : valid & is_alive(plan, features, p.clock));
+        if (to == from && kept == lanes_of(valid)) {
+#define PUT(column, value) store_words(to + (column)*stride, value);
+            CHANGING_COLUMNS(PUT, p)
+#undef PUT
+            to += count;
+        } else {
+            sieve chosen = sieve_of(kept);
+            vu slot = load_words(from + DC_COLUMN_SLOT * stride);
+#define PUT(column, value) sift(to + (column)*stride, &chosen, value);
+            COMMON_COLUMNS(PUT, p, slot)
+#undef PUT
+            sift_columns(to, from, stride, DC_COMMON_COLUMNS, columns, &chosen);
+            to += chosen.count;
+        }
+    }
+    batch->head = 0;
+    batch->count = (uint32_t)(to - batch->words);
+}
+
+/* The same source three times over, so that simple emitters pay for no tests and no spilled registers. */
+enum {
+    PLAIN_FEATURES = DC_DOES_SETTLE | DC_DOES_ALPHA,
+    RARE_FEATURES = DC_DOES_FORCE | DC_DOES_ATTRACTION | DC_DOES_LIMIT | DC_DOES_DRIFT | DC_DOES_ORBIT |
+                    DC_DOES_STANCE | DC_DOES_PLANAR | DC_DOES_RING | DC_DOES_TRAIL
+};
+
+DC_NOINLINE static void advance_plain(const dc_plan *plan, const dc_scene *scene, dc_batch *batch) {
+    advance_with(plan->features & PLAIN_FEATURES, plan, scene, batch, false);
+}
+
+DC_NOINLINE static void advance_usual(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, bool keep_dead) {
+    advance_with(plan->features & ~(uint32_t)RARE_FEATURES, plan, scene, batch, keep_dead);
+}
+
+static void kernel_advance(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, bool keep_dead) {
+    if (!(plan->features & ~(uint32_t)PLAIN_FEATURES) && !keep_dead) {
+        advance_plain(plan, scene, batch);
+    } else if (!(plan->features & RARE_FEATURES)) {
+        advance_usual(plan, scene, batch, keep_dead);
+    } else {
+        advance_with(plan->features, plan, scene, batch, keep_dead);
+    }
+}
+
+static void kernel_sweep(const dc_plan *plan, dc_batch *batch) {
+    uint32_t *to = batch->words;
+    const uint32_t *from = to + batch->head;
+    for (uint32_t left = batch->count, count = 0; left > 0; left -= count, from += WIDTH) {
+        count = left < WIDTH ? left : WIDTH;
+        vu clock = load_words(from + (size_t)DC_COLUMN_CLOCK * batch->stride);
+        sieve chosen = sieve_of(lanes_of(first_lanes(count) & is_alive(plan, plan->features, clock)));
+        if (to != from || chosen.count != count) {
+            sift_columns(to, from, batch->stride, 0, plan->columns, &chosen);
+        }
+        to += chosen.count;
+    }
+    batch->head = 0;
+    batch->count = (uint32_t)(to - batch->words);
+}
+
+INLINE vu stir(vu hash, const uint32_t *words) {
+    return ((hash << 13 | hash >> 19) ^ load_words(words)) * 0x85EBCA6BU;
+}
+
+static uint64_t kernel_digest(const dc_plan *plan, const dc_batch *batch) {
+    const size_t stride = batch->stride;
+    vu low = splat_word(0);
+    vu high = splat_word(0);
+    for (uint32_t i = 0; i < batch->count; i += WIDTH) {
+        const uint32_t *from = dc_words(batch, 0) + i;
+        vu a = load_words(from + DC_COLUMN_KEY * stride);
+        vu b = plan->angle ? stir(a, from + plan->angle * stride) : ~a;
+        for (size_t column = 0; column < DC_COLUMN_KEY / 2; column++) {
+            a = stir(a, from + column * stride);
+            b = stir(b, from + (column + DC_COLUMN_KEY / 2) * stride);
+        }
+        vm valid = first_lanes(batch->count - i);
+        low = low + pick_words(valid, a ^ a >> 15, splat_word(0));
+        high = high + pick_words(valid, b ^ b >> 15, splat_word(0));
+    }
+    uint32_t sums[2][WIDTH];
+    store_words(sums[0], low);
+    store_words(sums[1], high);
+    for (int i = 1; i < WIDTH; i++) {
+        sums[0][0] += sums[0][i];
+        sums[1][0] += sums[1][i];
+    }
+    return (uint64_t)sums[1][0] << 32 | sums[0][0];
+}

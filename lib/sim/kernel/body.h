@@ -1,0 +1,35 @@
+/* The whole kernel. The including file has defined WIDTH, its instruction set, and KERNEL as the name to give it. */
+
+/* X(column, value) for the columns of a `lanes`. */
+#define CHANGING_COLUMNS(X, p) \
+    X(DC_COLUMN_X, bits_of((p).at.x)) \
+    X(DC_COLUMN_Y, bits_of((p).at.y)) \
+    X(DC_COLUMN_Z, bits_of((p).at.z)) \
+    X(DC_COLUMN_VX, bits_of((p).velocity.x)) \
+    X(DC_COLUMN_VY, bits_of((p).velocity.y)) \
+    X(DC_COLUMN_VZ, bits_of((p).velocity.z)) \
+    X(DC_COLUMN_CLOCK, (p).clock) \
+    X(DC_COLUMN_SIZE, bits_of((p).size)) \
+    X(DC_COLUMN_RED_GREEN, (p).red_green) \
+    X(DC_COLUMN_BLUE_ALPHA, (p).blue_alpha)
+#define COMMON_COLUMNS(X, p, slot) \
+    CHANGING_COLUMNS(X, p) \
+    X(DC_COLUMN_KEY, (p).key) \
+    X(DC_COLUMN_SLOT, slot) \
+    X(DC_COLUMN_BIRTH_SIZE, bits_of((p).birth_size))
+
+#include "lib/sim/kernel/vector.h"
+
+#include "lib/sim/kernel/algebra.h"
+
+#include "lib/sim/kernel/look.h"
+#include "lib/sim/kernel/shapes.h"
+
+#include "lib/sim/kernel/birth.h"
+#include "lib/sim/kernel/motion.h"
+
+#include "lib/sim/kernel/contact.h"
+
+#include "lib/sim/kernel/advance.h"
+
+const dc_kernel_functions KERNEL = {kernel_spawn, kernel_advance, kernel_sweep, kernel_digest};
