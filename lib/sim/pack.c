@@ -1,5 +1,8 @@
 /* The pack file: "DCPK", the format, then each table's record count and record size, the tables, and an XXH64 of all
- * that came before. */
+ * that came before.
+ *
+ * Neighbouring records are mostly alike, so a table is stored as groups of 8 words: a byte whose bit i says that word i
+ * differs from the same word of the record before (in the first record, from 0), then the words that do. */
 #include "lib/sim/bytes.h"
 #include "lib/sim/float_mode.h"
 #include "lib/sim/plan.h"
@@ -30,14 +33,36 @@ void dc_cue_defaults(dc_cue *cue, dc_cue_kind kind) {
     *cue = (dc_cue){.kind = kind, .times = 1, .when = {1}, .color = {1, 1, 1, 1}, .texture = DC_NONE};
 }
 
-static void put_records(dc_writer *writer, const void *records, size_t size) {
-    uint8_t *out = dc_put_room(writer, size);
-    for (size_t at = 0; out && at < size; at += WORD) {
-        uint32_t word = 0;
-        memcpy(&word, (const uint8_t *)records + at, WORD);
-        for (int i = 0; i < WORD; i++) {
-            out[at + i] = (uint8_t)(word >> (8 * i));
+static uint32_t word_at(const void *records, size_t at) {
+    uint32_t word = 0;
+    memcpy(&word, (const uint8_t *)records + at, WORD);
+    return word;
+}
+
+static void put_records(dc_writer *writer, const void *records, size_t record_size, size_t count) {
+    size_t mask_at = 0;
+    for (size_t at = 0; at < record_size * count; at += WORD) {
+        if (at / WORD % 8 == 0) {
+            mask_at = writer->size;
+            dc_put_u8(writer, 0);
         }
+        uint32_t word = word_at(records, at);
+        if (word != (at < record_size ? 0 : word_at(records, at - record_size)) && !writer->failed) {
+            writer->data[mask_at] |= (uint8_t)(1U << at / WORD % 8);
+            dc_put_u32(writer, word);
+        }
+    }
+}
+
+static void get_records(dc_reader *reader, uint8_t *records, size_t record_size, size_t count) {
+    uint32_t mask = 0;
+    for (size_t at = 0; at < record_size * count; at += WORD, mask >>= 1) {
+        if (at / WORD % 8 == 0) {
+            mask = dc_get_u8(reader);
+        }
+        uint32_t word = at < record_size ? 0 : word_at(records, at - record_size);
+        word = mask & 1U ? dc_get_u32(reader) : word;
+        memcpy(records + at, &word, WORD);
     }
 }
 
@@ -52,7 +77,7 @@ dc_status dc_pack_write(const dc_tables *tables, const dc_allocator *allocator, 
 #undef X
     dc_put_u32(&writer, tables->strings_count);
     dc_put_u32(&writer, tables->blob_count);
-#define X(type, name) put_records(&writer, tables->name, sizeof(type) * tables->name##_count);
+#define X(type, name) put_records(&writer, tables->name, sizeof(type), tables->name##_count);
     DC_RECORD_TABLES(X)
 #undef X
     dc_put_bytes(&writer, tables->strings, tables->strings_count);
@@ -98,27 +123,25 @@ static dc_status read_tables(dc_pack *pack, dc_error *error) {
 #undef X
     tables->strings_count = dc_get_u32(&reader);
     tables->blob_count = dc_get_u32(&reader);
-    if (reader.failed || size + tables->strings_count + tables->blob_count != reader.size - reader.at) {
-        return DC_FAIL(error, DC_DAMAGED, "the pack's table sizes do not add up to its length");
+    if (reader.failed || size > (uint64_t)reader.size * 8 * WORD || size > 2U * DC_MAX_PACK_BYTES) {
+        return DC_FAIL(error, DC_DAMAGED, "the pack's tables are larger than it could hold");
     }
     uint8_t *records = dc_allocate_raw(&pack->allocator, (size_t)size, 1);
     pack->records = records;
     if (!records) {
         return DC_FAIL_MEMORY(error);
     }
-    const uint8_t *in = dc_get_bytes(&reader, (size_t)size);
-    for (size_t at = 0; at < size; at += WORD) {
-        uint32_t word = in[at] | (uint32_t)in[at + 1] << 8 | (uint32_t)in[at + 2] << 16 | (uint32_t)in[at + 3] << 24;
-        memcpy(records + at, &word, WORD);
-    }
-    size_t offset = 0;
 #define X(type, name) \
-    tables->name = (const type *)(const void *)(records + offset); \
-    offset += sizeof(type) * tables->name##_count;
+    get_records(&reader, records, sizeof(type), tables->name##_count); \
+    tables->name = (const type *)(const void *)records; \
+    records += sizeof(type) * tables->name##_count;
     DC_RECORD_TABLES(X)
 #undef X
-    tables->strings = (const char *)in + offset;
-    tables->blob = in + offset + tables->strings_count;
+    tables->strings = (const char *)dc_get_bytes(&reader, tables->strings_count);
+    tables->blob = dc_get_bytes(&reader, tables->blob_count);
+    if (reader.failed || reader.at != reader.size) {
+        return DC_FAIL(error, DC_DAMAGED, "the pack's table sizes do not add up to its length");
+    }
     return DC_OK;
 }
 
