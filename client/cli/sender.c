@@ -62,6 +62,8 @@ dc_script *cli_load_script(const char *path) {
     if (dc_read_file(piped ? "/dev/stdin" : path, DC_MAX_SCRIPT_BYTES, NULL, &bytes, &error) != DC_OK ||
         dc_script_read(bytes.data, bytes.size, piped ? "stdin" : path, NULL, &script, &error) != DC_OK) {
         cli_fail(CLI_BAD_INPUT, "%s", error.message);
+    } else if (dc_script_count(script) == 0) {
+        cli_note("%s has no messages", path);
     }
     dc_bytes_free(&bytes);
     return script;

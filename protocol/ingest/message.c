@@ -113,8 +113,9 @@ static dc_status read_op(const dc_reading *in, unsigned *op) {
         dc_suggest(&nearest, op_name(known));
     }
     char hint[128];
-    return DC_FAIL_AS(in->error, DC_INVALID, "unknown_op", "no op \"%.*s\"%s", dc_quoted_length(nearest.word),
-                      nearest.word, dc_json_hint(hint, nearest.word, nearest.best));
+    return DC_FAIL_AS(
+        in->error, DC_INVALID, "unknown_op", "no op \"%.*s\"%s", dc_quoted_length(nearest.word), nearest.word,
+        nearest.best ? dc_json_hint(hint, nearest.word, nearest.best) : "; to start an effect, use \"play\"");
 }
 
 /* FIELD_COUNT if none of the ops has the key. */

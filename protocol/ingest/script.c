@@ -55,6 +55,20 @@ static dc_status add_line(dc_script *script, const cJSON *json, uint32_t number,
     return DC_OK;
 }
 
+/* One message, or a list of them, as a tool that writes a single JSON document leaves it. */
+static dc_status add_value(dc_script *script, const dc_json *json, const cJSON *root, const char *name,
+                           dc_error *error) {
+    for (const cJSON *item = cJSON_IsArray(root) ? root->child : root; item; item = item->next) {
+        dc_error cause;
+        uint32_t number = dc_json_locate(json, item).line;
+        dc_status status = add_line(script, item, number, &cause);
+        if (status != DC_OK) {
+            return DC_FAIL_AS(error, status, cause.code, "%s:%u: %s", name, number, cause.message);
+        }
+    }
+    return DC_OK;
+}
+
 static dc_status add_lines(dc_script *script, dc_json *json, dc_json_text *text, dc_error *error) {
     for (;;) {
         cJSON *root = NULL;
@@ -63,13 +77,9 @@ static dc_status add_lines(dc_script *script, dc_json *json, dc_json_text *text,
         if (status != DC_OK) {
             return status == DC_END ? DC_OK : status;
         }
-        dc_error cause;
-        uint32_t number = dc_json_locate(json, root).line;
-        status = add_line(script, root, number, &cause);
+        status = add_value(script, json, root, text->name, error);
         cJSON_Delete(root);
-        if (status != DC_OK) {
-            return DC_FAIL_AS(error, status, cause.code, "%s:%u: %s", text->name, number, cause.message);
-        }
+        DC_TRY(status);
     }
 }
 
@@ -85,7 +95,7 @@ static dc_status fill(dc_script *script, const void *bytes, size_t size, const c
     }
     dc_json_text text;
     DC_TRY(dc_json_open(&text, name, bytes, size, DC_JSON_FILE, &script->packed.allocator, error));
-    dc_json json = {.allocator = script->packed.allocator, .max_values = 1 << 16};
+    dc_json json = {.allocator = script->packed.allocator};
     dc_status status = add_lines(script, &json, &text, error);
     dc_json_free(&json);
     dc_json_close(&text);
