@@ -1,0 +1,1 @@
+dc_fuzzer(ingest SOURCES ingest.c LIBRARIES dc_ingest)
