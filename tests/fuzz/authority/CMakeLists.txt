@@ -1,0 +1,1 @@
+dc_fuzzer(authority SOURCES authority.c LIBRARIES dc_ingest dc_catalog)
