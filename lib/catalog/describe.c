@@ -16,12 +16,12 @@ typedef struct describer {
 } describer;
 
 static const char *const kind_names[] = {
-    [DC_SPEC_SWITCH] = "switch",   [DC_SPEC_WHOLE] = "whole",       [DC_SPEC_CONSTANT] = "constant",
-    [DC_SPEC_SPAN] = "span",       [DC_SPEC_NUMBER] = "number",     [DC_SPEC_RANGE] = "range",
-    [DC_SPEC_FORMULA] = "number",  [DC_SPEC_ROTATION] = "rotation", [DC_SPEC_COLOR] = "color",
-    [DC_SPEC_CURVE] = "curve",     [DC_SPEC_GRADIENT] = "gradient", [DC_SPEC_TINT] = "gradient",
-    [DC_SPEC_TEXTURE] = "name",    [DC_SPEC_MESH] = "name",         [DC_SPEC_NAME] = "name",
-    [DC_SPEC_TEXT] = "text",       [DC_SPEC_NAMES] = "names",       [DC_SPEC_OTHER] = "any"};
+    [DC_SPEC_SWITCH] = "switch",  [DC_SPEC_WHOLE] = "whole",       [DC_SPEC_CONSTANT] = "constant",
+    [DC_SPEC_SPAN] = "span",      [DC_SPEC_NUMBER] = "number",     [DC_SPEC_RANGE] = "range",
+    [DC_SPEC_FORMULA] = "number", [DC_SPEC_ROTATION] = "rotation", [DC_SPEC_COLOR] = "color",
+    [DC_SPEC_CURVE] = "curve",    [DC_SPEC_GRADIENT] = "gradient", [DC_SPEC_TINT] = "gradient",
+    [DC_SPEC_TEXTURE] = "name",   [DC_SPEC_MESH] = "name",         [DC_SPEC_NAME] = "name",
+    [DC_SPEC_TEXT] = "text",      [DC_SPEC_NAMES] = "names",       [DC_SPEC_OTHER] = "any"};
 
 /* Every field also admits null, which a patch removes it with, and "$name", which stands for a parameter. */
 static const char schema_types[] =
@@ -37,7 +37,8 @@ static const char schema_types[] =
     "    \"curve\": {\"type\": [\"number\", \"string\", \"array\", \"object\"]},\n"
     "    \"gradient\": {\"type\": [\"string\", \"integer\", \"array\", \"object\"]},\n"
     "    \"name\": {\"type\": \"string\"},\n"
-    "    \"text\": {\"type\": [\"string\", \"object\"], \"additionalProperties\": {\"type\": [\"string\", \"null\"]}},\n"
+    "    \"text\": {\"type\": [\"string\", \"object\"], \"additionalProperties\": {\"type\": [\"string\", "
+    "\"null\"]}},\n"
     "    \"names\": {\"type\": \"array\", \"items\": {\"type\": \"string\"}},\n"
     "    \"any\": {}";
 
@@ -97,8 +98,10 @@ static void schema_type(describer *d, const dc_spec *field) {
         put(d, "]}");
     } else if (field->kind == DC_SPEC_ARRAY || field->kind == DC_SPEC_MAP || field->kind == DC_SPEC_LIST) {
         const char *limit = field->kind == DC_SPEC_MAP ? "\"maxItems\": 0, " : "";
-        put(d, "{\"type\": [\"array\", \"object\"], %s", field->kind == DC_SPEC_ARRAY ? "\"maxProperties\": 0, " : limit);
-        put(d, "\"items\": {\"$ref\": \"#/definitions/%s\"}, \"additionalProperties\": {\"$ref\": \"#/definitions/%s\"}}",
+        put(d, "{\"type\": [\"array\", \"object\"], %s",
+            field->kind == DC_SPEC_ARRAY ? "\"maxProperties\": 0, " : limit);
+        put(d,
+            "\"items\": {\"$ref\": \"#/definitions/%s\"}, \"additionalProperties\": {\"$ref\": \"#/definitions/%s\"}}",
             name, name);
     } else if (field->traits & DC_TRAIT_XYZ) {
         put(d, "{\"type\": [\"array\", \"object\"%s]}",

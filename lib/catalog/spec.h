@@ -73,11 +73,7 @@ typedef struct dc_spec_table {
 } dc_spec_table;
 
 /* Flags of a draft, above the dc_emitter_flag bits. */
-enum {
-    DC_DRAFT_LOOP = 1 << 24,
-    DC_DRAFT_SIGHT = 1 << 25,
-    DC_DRAFT_UNCOUNTED = 1 << 26
-};
+enum { DC_DRAFT_LOOP = 1 << 24, DC_DRAFT_SIGHT = 1 << 25, DC_DRAFT_UNCOUNTED = 1 << 26 };
 
 typedef struct dc_emitter_draft {
     dc_emitter emitter;
@@ -98,7 +94,7 @@ typedef struct dc_entry_draft {
     const dc_expr *when, *offset[3], *figure[7];
     const char *name, *play;
     float delay, every, rotation[4], scale, time_scale;
-    uint32_t layer, falloff;
+    uint32_t flags, layer, falloff;
     dc_curve curve;
 } dc_entry_draft;
 
@@ -109,7 +105,8 @@ typedef struct dc_recipe_draft {
 } dc_recipe_draft;
 
 #define DC_CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define DC_TABLE(name, shorthand, ...) {name, (const dc_spec[]){__VA_ARGS__, {0}}, shorthand}
+#define DC_TABLE(name, shorthand, ...) \
+    { name, (const dc_spec[]){__VA_ARGS__, {0}}, shorthand }
 
 /* The largest plain figure, and the longest time in seconds. */
 #define DC_BIG DC_MAX_MAGNITUDE

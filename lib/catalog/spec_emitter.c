@@ -155,7 +155,7 @@ static const dc_spec_table draw = DC_TABLE("draw", true,
      DC_SPEC_CONSTANT, AT(drawing.spin_axis), -DC_BIG, DC_BIG, .traits = DC_TRAIT_XYZ});
 
 const dc_spec_table dc_spec_emitter = DC_TABLE("emitter", false,
-    {"name", "In an array of emitters. In an object, the key is the name.", DC_SPEC_NAME, .traits = DC_TRAIT_UNSTORED},
+    {"name", "As dumps show it. In an object of emitters it is the key by default.", DC_SPEC_NAME, .traits = DC_TRAIT_UNSTORED},
     {"like", "A preset, whose fields stand wherever this emitter gives none.",
      DC_SPEC_NAME, .traits = DC_TRAIT_UNSTORED},
     {"when", "Nothing is born while this is 0.", DC_SPEC_FORMULA, DRAFT(when), -DC_MAX_NUMBER, DC_MAX_NUMBER, 1},

@@ -94,7 +94,8 @@ const dc_spec_table dc_spec_entry = DC_TABLE("entry", false,
      DC_SPEC_NAME, .traits = DC_TRAIT_UNSTORED},
     {"rotation", "For `play`.", DC_SPEC_ROTATION, ENTRY(rotation)},
     {"scale", "For `play`.", DC_SPEC_CONSTANT, ENTRY(scale), 0.001F, 1000, 1},
-    {"time_scale", "For `play`.", DC_SPEC_CONSTANT, ENTRY(time_scale), 0.01F, 100, 1});
+    {"time_scale", "For `play`.", DC_SPEC_CONSTANT, ENTRY(time_scale), 0.01F, 100, 1},
+    {"uncounted", "For `play`: left out of the effect's cost.", DC_SPEC_SWITCH, .flag = DC_DRAFT_UNCOUNTED});
 
 static const dc_spec_table smoke = DC_TABLE("explosion.smoke", false,
     {"count", "Puffs.", UP_TO(DC_BIG)},
@@ -114,7 +115,7 @@ static const dc_spec_table shrapnel = DC_TABLE("explosion.shrapnel", false,
 static const dc_spec_table debris = DC_TABLE("explosion.debris", false,
     {"count", "Pieces.", UP_TO(DC_BIG)},
     {"colors", "Each piece is somewhere among them.", DC_SPEC_GRADIENT, PASSED},
-    {"hot", "The share that trails sparks; the more, the brighter they glow.", FIXED(1)},
+    {"hot", "The share that glows, and that trails sparks.", FIXED(1)},
     {"speed", "A factor.", UP_TO(100)},
     {"mesh", "`rock` by default; `plate` for torn metal.", DC_SPEC_NAME, PASSED});
 

@@ -43,7 +43,8 @@ DC_API dc_status dc_catalog_create(const dc_catalog_def *def, dc_catalog **catal
 DC_API void dc_catalog_destroy(dc_catalog *catalog);
 
 /* Lays a JSON Merge Patch over the catalogue. Images that it names are read from the file's folder when baking.
- * Fails with DC_NOT_FOUND, DC_IO, DC_INVALID, DC_LIMIT, DC_TOO_NEW or DC_NO_MEMORY, and then changes nothing. */
+ * Fails with DC_NOT_FOUND, DC_IO, DC_INVALID, DC_LIMIT, DC_TOO_NEW or DC_NO_MEMORY. After the last, the
+ * catalogue can only be destroyed; the others change nothing. Fields are checked by baking. */
 DC_API dc_status dc_catalog_add_file(dc_catalog *catalog, const char *path, dc_error *error);
 
 /* The same for text in memory, which is copied and cannot name image files. Errors call it `name`. */

@@ -1,0 +1,13 @@
+# cmake -DFOLDER=config/catalog -DOUTPUT=built_in.c -P embed.cmake
+file(GLOB names RELATIVE ${FOLDER} ${FOLDER}/*.json)
+set(source "#include \"lib/catalog/built_in.h\"\n")
+set(entries "")
+set(number 0)
+foreach(name ${names})
+    file(READ ${FOLDER}/${name} hex HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+    string(APPEND source "static const unsigned char text${number}[] = {${bytes}0};\n")
+    string(APPEND entries "{\"built-in ${name}\", text${number}, sizeof text${number} - 1},\n")
+    math(EXPR number "${number} + 1")
+endforeach()
+file(WRITE ${OUTPUT} "${source}const dc_built_in_file dc_built_in_files[] = {\n${entries}{0}};\n")

@@ -1,0 +1,184 @@
+#include "lib/catalog/patch.h"
+
+#include "detcord/pack.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { LONGEST_LIST = 1024 };
+
+typedef struct merger {
+    const dc_json *json;
+    dc_error *error;
+    bool rehearsal; /* only look for what would be refused */
+    cJSON *removed;
+} merger;
+
+static cJSON *member(cJSON *object, const char *key) {
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+}
+
+static cJSON *find_item(cJSON *list, const char *key) {
+    int place = 0;
+    for (cJSON *item = list->child; item; item = item->next, place++) {
+        char number[16];
+        (void)snprintf(number, sizeof number, "%d", place);
+        const char *name = cJSON_GetStringValue(member(item, "name"));
+        if (strcmp(key, number) == 0 || (name && strcmp(key, name) == 0)) {
+            return item;
+        }
+    }
+    return NULL;
+}
+
+static dc_status patch_item(merger *m, cJSON *list, cJSON *change) {
+    cJSON *old = find_item(list, change->string);
+    if (cJSON_IsNull(change)) {
+        /* A null holds the place, so that the numbers in the rest of the patch still mean the same. */
+        bool done = !old || cJSON_ReplaceItemViaPointer(list, old, cJSON_CreateNull());
+        cJSON_Delete(change);
+        return done ? DC_OK : DC_FAIL_MEMORY(m->error);
+    }
+    cJSON *item = old ? cJSON_Duplicate(old, true) : cJSON_CreateObject();
+    if (!item || (!old && !cJSON_AddStringToObject(item, "name", change->string))) {
+        cJSON_Delete(item);
+        cJSON_Delete(change);
+        return DC_FAIL_MEMORY(m->error);
+    }
+    dc_json_inherit_place(item, change);
+    dc_status status = dc_json_merge(m->json, &item, change, m->error);
+    if (old) {
+        cJSON_ReplaceItemViaPointer(list, old, item);
+    } else {
+        cJSON_AddItemToArray(list, item);
+    }
+    return status;
+}
+
+static dc_status patch_list(merger *m, cJSON *recipe, cJSON *patch, const char *key) {
+    cJSON *list = member(recipe, key);
+    cJSON *changes = member(patch, key);
+    if (!cJSON_IsArray(list) || !cJSON_IsObject(changes)) {
+        return DC_OK;
+    }
+    if (m->rehearsal && cJSON_GetArraySize(list) + cJSON_GetArraySize(changes) > LONGEST_LIST) {
+        return DC_JSON_FAIL_AS(m->json, changes, m->error, DC_LIMIT, "limit", "the list has over %d items",
+                               LONGEST_LIST);
+    }
+    if (m->rehearsal) {
+        return DC_OK;
+    }
+    while (changes->child) {
+        DC_TRY(patch_item(m, list, cJSON_DetachItemViaPointer(changes, changes->child)));
+    }
+    cJSON_Delete(cJSON_DetachItemViaPointer(patch, changes));
+    return DC_OK;
+}
+
+/* Removing what is not there changes nothing, unless it looks like a slip of the keyboard. */
+static dc_status check_removal(merger *m, const cJSON *recipes, const cJSON *change, uint32_t *budget) {
+    dc_suggestion suggestion = {change->string};
+    for (const cJSON *recipe = recipes ? recipes->child : NULL; recipe && *budget > 0;
+         recipe = recipe->next, --*budget) {
+        dc_suggest(&suggestion, recipe->string);
+    }
+    if (!suggestion.best || suggestion.distance > 1 || dc_json_get(m->removed, change->string)) {
+        return DC_OK;
+    }
+    char hint[128];
+    return DC_JSON_FAIL(m->json, change, m->error, "there is no \"%s\" to remove%s", change->string,
+                        dc_json_hint(hint, change->string, suggestion.best));
+}
+
+static dc_status patch_recipes(merger *m, cJSON *root, cJSON *patch, const char *section) {
+    cJSON *recipes = cJSON_IsObject(member(root, section)) ? member(root, section) : NULL;
+    cJSON *changes = member(patch, section);
+    cJSON *recipe = recipes ? recipes->child : NULL;
+    uint32_t budget = 100000; /* of names compared for hints, which would otherwise take quadratic time */
+    for (cJSON *change = cJSON_IsObject(changes) ? changes->child : NULL; change; change = change->next) {
+        while (recipe && strcmp(recipe->string, change->string) < 0) {
+            recipe = recipe->next;
+        }
+        if (!recipe || strcmp(recipe->string, change->string) != 0) {
+            DC_TRY(m->rehearsal && cJSON_IsNull(change) && budget > 0 ? check_removal(m, recipes, change, &budget)
+                                                                      : DC_OK);
+        } else if (!cJSON_IsNull(change)) {
+            DC_TRY(patch_list(m, recipe, change, "emitters"));
+            DC_TRY(patch_list(m, recipe, change, "timeline"));
+        } else if (!m->rehearsal && strcmp(section, "effects") == 0) {
+            cJSON *next = recipe->next;
+            /* Added as to an array, it keeps the key that it has. */
+            cJSON_AddItemToArray(m->removed, cJSON_DetachItemViaPointer(recipes, recipe));
+            recipe = next;
+        }
+    }
+    return DC_OK;
+}
+
+static dc_status rehearse(const dc_json *json, dc_merged *merged, cJSON *patch, dc_error *error) {
+    if (!cJSON_IsObject(patch) && !(cJSON_IsArray(patch) && !patch->child)) {
+        return DC_JSON_FAIL(json, patch, error, "a catalogue is an object, such as {\"effects\": {...}}");
+    }
+    const cJSON *format = dc_json_get(patch, "format");
+    uint32_t number = DC_PACK_FORMAT;
+    DC_TRY(dc_json_u32(json, format, 1, UINT32_MAX, &number, error));
+    if (number > DC_PACK_FORMAT) {
+        return DC_JSON_FAIL_AS(json, format, error, DC_TOO_NEW, "too_new",
+                               "format %u needs a newer release; this one reads format %d", number, DC_PACK_FORMAT);
+    }
+    const cJSON *effects = member(patch, "effects");
+    DC_TRY(cJSON_IsNull(effects) ? DC_OK : dc_json_object(json, effects, error));
+    merger m = {json, error, true, merged->retired};
+    DC_TRY(patch_recipes(&m, merged->root, patch, "effects"));
+    return patch_recipes(&m, merged->root, patch, "parts");
+}
+
+/* Takes `recipes`. Each replaces whatever of its name was retired before. */
+static void retire(dc_merged *merged, cJSON *recipes) {
+    cJSON *old = merged->retired ? merged->retired->child : NULL;
+    for (const cJSON *fresh = recipes->child; old;) {
+        while (fresh && strcmp(fresh->string, old->string) < 0) {
+            fresh = fresh->next;
+        }
+        cJSON *next = old->next;
+        if (fresh && strcmp(fresh->string, old->string) == 0) {
+            cJSON_Delete(cJSON_DetachItemViaPointer(merged->retired, old));
+        }
+        old = next;
+    }
+    while (merged->retired && merged->retired->child) {
+        cJSON_AddItemToArray(recipes, cJSON_DetachItemViaPointer(merged->retired, merged->retired->child));
+    }
+    cJSON_Delete(merged->retired);
+    merged->retired = recipes;
+    dc_json_sort(recipes);
+}
+
+void dc_retire_all(dc_merged *merged) {
+    cJSON *effects = member(merged->root, "effects");
+    if (effects && effects->child) {
+        retire(merged, cJSON_DetachItemViaPointer(merged->root, effects));
+    }
+}
+
+dc_status dc_merge_catalog(const dc_json *json, dc_merged *merged, cJSON *patch, dc_error *error) {
+    dc_json_sort(patch);
+    dc_status status = rehearse(json, merged, patch, error);
+    merger m = {json, error, false, status == DC_OK ? cJSON_CreateObject() : NULL};
+    status = status == DC_OK && !m.removed ? DC_FAIL_MEMORY(error) : status;
+    status = status == DC_OK ? patch_recipes(&m, merged->root, patch, "effects") : status;
+    status = status == DC_OK ? patch_recipes(&m, merged->root, patch, "parts") : status;
+    if (m.removed) {
+        retire(merged, m.removed);
+    }
+    if (status != DC_OK) {
+        cJSON_Delete(patch);
+        return status;
+    }
+    if (cJSON_IsNull(member(patch, "effects"))) {
+        dc_retire_all(merged);
+    }
+    DC_TRY(dc_json_merge(json, &merged->root, patch, error));
+    dc_json_sort(merged->root);
+    return DC_OK;
+}
