@@ -64,9 +64,10 @@ struct dc_drawer {
     dc_allocator allocator;
     bool grow;
     dc_draw_store stores[DC_BATCH_KINDS];
-#define X(type, name) \
-    type *name; \
-    uint32_t name##_capacity;
+#define X(type, name) type *name;
+    DC_DRAW_ARRAYS(X)
+#undef X
+#define X(type, name) uint32_t name##_capacity;
     DC_DRAW_ARRAYS(X)
 #undef X
     dc_staging staging;

@@ -8,13 +8,14 @@
 #define LANES 8U
 #define INLINE static inline __attribute__((always_inline, target("avx2")))
 
-typedef __m256 floats;
+typedef float floats __attribute__((vector_size(32)));
 typedef uint32_t words __attribute__((vector_size(32)));
 typedef int32_t mask __attribute__((vector_size(32)));
 
-#define spread _mm256_set1_ps
+#define spread(value) ((floats)_mm256_set1_ps(value))
 #define choose(condition, yes, no) _mm256_blendv_ps(no, yes, (floats)(condition))
-#define root _mm256_sqrt_ps
+#define larger(a, b) ((floats)_mm256_max_ps(a, b))
+#define root(value) ((floats)_mm256_sqrt_ps(value))
 #define to_floats(value) _mm256_cvtepi32_ps((__m256i)(value))
 #define to_words(value) ((words)_mm256_cvttps_epi32(value))
 #define lane_bits(condition) ((uint32_t)_mm256_movemask_ps((floats)(condition)))

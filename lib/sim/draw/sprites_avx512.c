@@ -8,13 +8,14 @@
 #define LANES 16U
 #define INLINE static inline __attribute__((always_inline, target("avx512f")))
 
-typedef __m512 floats;
+typedef float floats __attribute__((vector_size(64)));
 typedef uint32_t words __attribute__((vector_size(64)));
 typedef int32_t mask __attribute__((vector_size(64)));
 
-#define spread _mm512_set1_ps
+#define spread(value) ((floats)_mm512_set1_ps(value))
 #define choose(condition, yes, no) _mm512_mask_blend_ps((__mmask16)lane_bits(condition), no, yes)
-#define root _mm512_sqrt_ps
+#define larger(a, b) ((floats)_mm512_max_ps(a, b))
+#define root(value) ((floats)_mm512_sqrt_ps(value))
 #define to_floats(value) _mm512_cvtepi32_ps((__m512i)(value))
 #define to_words(value) ((words)_mm512_cvttps_epi32(value))
 #define shuffle _mm512_shuffle_ps

@@ -1,7 +1,7 @@
 /* The one source of every dc_sprite_kernel. Whoever includes it first defines KERNEL, LANES, INLINE, the types
  * `floats`, `words` and `mask`, and these for a vector of LANES:
  *
- *     spread, choose, root, to_floats, to_words, lane_bits, load_shifts, store_records
+ *     spread, choose, larger, root, to_floats, to_words, lane_bits, load_shifts, store_records
  *
  * store_records writes each lane's `count` fields, a multiple of 4, one lane after another. */
 #include "lib/sim/maths.h"
@@ -33,10 +33,6 @@ INLINE words load_words(const void *column, size_t index) {
     words value;
     memcpy(&value, (const char *)column + 4 * index, sizeof value);
     return value;
-}
-
-INLINE floats larger(floats a, floats b) {
-    return choose(a > b, a, b);
 }
 
 INLINE floats magnitude(floats value) {
@@ -97,10 +93,13 @@ INLINE void stretch(const dc_sprite_run *run, const floats velocity[3], sprite *
 }
 
 INLINE mask in_view(const dc_frustum *frustum, const sprite *s, bool streak) {
-    floats radius = streak ? magnitude(s->height) + 0.5F * s->width : 0.7072F * larger(s->width, s->height);
-    return (magnitude(along(s->at, frustum->right)) <= s->depth * frustum->slope[0] + radius * frustum->secant[0]) &
-           (magnitude(along(s->at, frustum->up)) <= s->depth * frustum->slope[1] + radius * frustum->secant[1]) &
-           (s->depth <= radius + frustum->range);
+    floats longest = larger(s->width, s->height);
+    floats radius = streak ? magnitude(s->height) + 0.5F * s->width : 0.7072F * longest;
+    floats past_side =
+        magnitude(along(s->at, frustum->right)) - (s->depth * frustum->slope[0] + radius * frustum->secant[0]);
+    floats past_top =
+        magnitude(along(s->at, frustum->up)) - (s->depth * frustum->slope[1] + radius * frustum->secant[1]);
+    return larger(larger(past_side, past_top), s->depth - (radius + frustum->range)) <= 0.0F;
 }
 
 INLINE void widen(float pixel, sprite *s, bool streak) {
@@ -164,7 +163,7 @@ INLINE words channel_pair(words pair) {
 }
 
 INLINE void write_instances(const sprite *s, uint8_t *out, bool streak) {
-    const floats zero = spread(0.0F);
+    const floats zero = {0};
     const words fields[12] = {as_words(s->at[0]),
                               as_words(s->at[1]),
                               as_words(s->at[2]),

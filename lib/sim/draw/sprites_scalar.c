@@ -14,6 +14,7 @@ typedef int mask;
 
 #define spread(value) (value)
 #define choose(condition, yes, no) ((condition) ? (yes) : (no))
+#define larger dc_maxf
 #define root sqrtf
 #define to_floats(value) ((float)(value))
 #define to_words(value) ((uint32_t)(value))

@@ -29,6 +29,10 @@ INLINE floats choose(mask condition, floats yes, floats no) {
     return (floats)((condition & (mask)yes) | (~condition & (mask)no));
 }
 
+INLINE floats larger(floats a, floats b) {
+    return choose(a > b, a, b);
+}
+
 INLINE floats root(floats value) {
     return (floats){sqrtf(value[0]), sqrtf(value[1]), sqrtf(value[2]), sqrtf(value[3])};
 }
