@@ -1,0 +1,6 @@
+add_library(dc_draw_scene STATIC scene.c)
+target_link_libraries(dc_draw_scene PUBLIC dc_draw dc_catalog dc_authority PkgConfig::CHECK)
+target_include_directories(dc_draw_scene PUBLIC ${PROJECT_SOURCE_DIR}/lib/catalog/include)
+dc_unit_test(draw_forms SOURCES forms.c LIBRARIES dc_draw_scene)
+dc_unit_test(draw_frames SOURCES frames.c LIBRARIES dc_draw_scene)
+dc_unit_test(draw_textures SOURCES textures.c LIBRARIES dc_draw)
