@@ -160,7 +160,7 @@ void dc_client_destroy(dc_client *client) {
 
 /* With no secret the answer is all zeros, and the daemon's refusal says what is needed. */
 static void answer_challenge(dc_client *client, const uint8_t *nonce) {
-    uint8_t message[1 + DC_PROOF_SIZE] = {DC_MESSAGE_PROOF};
+    uint8_t message[1 + DC_PROOF_SIZE] = {DC_WIRE_PROOF};
     if (client->has_secret) {
         dc_secret_proof(client->key, nonce, client->hello, client->hello_size, message + 1);
     }
@@ -178,7 +178,7 @@ static void on_event(void *user, const ENetEvent *event) {
     } else if (event->type == ENET_EVENT_TYPE_DISCONNECT) {
         client->peer = NULL;
         hang_up(client, "disconnected", "closed the connection");
-    } else if (packet->dataLength > DC_NONCE_SIZE && packet->data[0] == DC_MESSAGE_CHALLENGE) {
+    } else if (packet->dataLength > DC_NONCE_SIZE && packet->data[0] == DC_WIRE_CHALLENGE) {
         answer_challenge(client, packet->data + 1);
     } else if (dc_replica_receive(client->replica, packet->data, packet->dataLength, NULL) != DC_OK) {
         hang_up(client, NULL, NULL);
@@ -186,9 +186,9 @@ static void on_event(void *user, const ENetEvent *event) {
 }
 
 static void send_messages(dc_client *client) {
-    dc_message message;
+    dc_outgoing message;
     while (client->phase == TALKING && dc_replica_next_message(client->replica, &message)) {
-        if (message.bytes[0] == DC_MESSAGE_HELLO) {
+        if (message.bytes[0] == DC_WIRE_HELLO) {
             client->hello_size = message.size;
             memcpy(client->hello, message.bytes, message.size);
         }

@@ -1,6 +1,7 @@
 /* Finding daemons: a query to each network's broadcast address, answered from the port that clients connect to. */
 #include "detcord/client.h"
 
+#include "client/enet/answer.h"
 #include "lib/sim/support.h"
 #include "protocol/enet/enet_support.h"
 
@@ -17,19 +18,13 @@
 
 enum { MOST_DAEMONS = 256, READS = 1024 };
 
-typedef struct entry {
-    dc_found_daemon daemon;
-    dc_found_match *matches;
-    double heard_at;
-} entry;
-
 struct dc_discovery {
     dc_allocator allocator;
     ENetSocket socket;
     ENetAddress target;
     bool everywhere;
     double now, ask_at;
-    entry entries[MOST_DAEMONS];
+    dc_discovered entries[MOST_DAEMONS];
     uint32_t count;
 };
 
@@ -130,7 +125,7 @@ static void ask_everyone(const dc_discovery *discovery) {
     }
 }
 
-static bool read_answer(const dc_allocator *allocator, dc_reader *reader, entry *found) {
+bool dc_read_discovered(const dc_allocator *allocator, dc_reader *reader, dc_discovered *found) {
     const uint8_t *magic = dc_get_bytes(reader, DC_DISCOVERY_MAGIC);
     if (!magic || memcmp(magic, DC_DISCOVERY_ANSWER, DC_DISCOVERY_MAGIC) != 0 || dc_get_varint(reader) != DC_PROTOCOL) {
         return false;
@@ -151,13 +146,13 @@ static bool read_answer(const dc_allocator *allocator, dc_reader *reader, entry 
 }
 
 static void take_answer(dc_discovery *discovery, const ENetAddress *from, dc_reader reader) {
-    entry found = {.heard_at = discovery->now};
+    dc_discovered found = {.heard_at = discovery->now};
     (void)snprintf(found.daemon.address, sizeof found.daemon.address, "%s", dc_enet_address_text(from).text);
     uint32_t i = 0;
     while (i < discovery->count && strcmp(discovery->entries[i].daemon.address, found.daemon.address) != 0) {
         i++;
     }
-    if (i == MOST_DAEMONS || !read_answer(&discovery->allocator, &reader, &found)) {
+    if (i == MOST_DAEMONS || !dc_read_discovered(&discovery->allocator, &reader, &found)) {
         dc_release(&discovery->allocator, found.matches);
         return;
     }

@@ -197,7 +197,7 @@ static bool put_report(dc_replica *replica) {
     return false;
 }
 
-bool dc_replica_next_message(dc_replica *replica, dc_message *message) {
+bool dc_replica_next_message(dc_replica *replica, dc_outgoing *message) {
     bool hello = replica->hello_due;
     replica->outgoing.size = 0;
     if (hello) {
@@ -207,7 +207,7 @@ bool dc_replica_next_message(dc_replica *replica, dc_message *message) {
     } else if (!replica->connected || !put_report(replica)) {
         return false;
     }
-    *message = (dc_message){replica->outgoing.data, replica->outgoing.size, hello};
+    *message = (dc_outgoing){replica->outgoing.data, replica->outgoing.size, hello};
     replica->stats.sent_bytes += message->size;
     return true;
 }

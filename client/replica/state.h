@@ -35,7 +35,7 @@ typedef struct dc_key_ring {
 
 struct dc_replica {
     dc_replica_def def;
-    dc_hello hello;
+    dc_client_hello hello;
     dc_replica_stats stats;
     dc_error error;
     bool connected, refused, has_error, hello_due, has_joined, ended;

@@ -95,7 +95,7 @@ static void admit(enet_slot *slot, const uint8_t *hello, size_t size) {
 }
 
 static void challenge(enet_slot *slot, const ENetPacket *hello) {
-    uint8_t message[1 + DC_NONCE_SIZE] = {DC_MESSAGE_CHALLENGE};
+    uint8_t message[1 + DC_NONCE_SIZE] = {DC_WIRE_CHALLENGE};
     dc_put_bytes(&slot->hello, hello->data, hello->dataLength);
     randombytes_buf(slot->nonce, sizeof slot->nonce);
     memcpy(message + 1, slot->nonce, sizeof slot->nonce);
@@ -106,7 +106,7 @@ static void challenge(enet_slot *slot, const ENetPacket *hello) {
 static void take_proof(enet_slot *slot, const ENetPacket *packet) {
     uint8_t proof[DC_PROOF_SIZE];
     dc_secret_proof(slot->server->key, slot->nonce, slot->hello.data, slot->hello.size, proof);
-    if (packet->dataLength == 1 + sizeof proof && packet->data[0] == DC_MESSAGE_PROOF &&
+    if (packet->dataLength == 1 + sizeof proof && packet->data[0] == DC_WIRE_PROOF &&
         sodium_memcmp(packet->data + 1, proof, sizeof proof) == 0) {
         admit(slot, slot->hello.data, slot->hello.size);
     } else {

@@ -155,7 +155,7 @@ void dc_peer_refuse(dc_peer *peer, dc_refusal why, const char *message) {
 }
 
 /* The match that the hello may join. Otherwise NULL, with the reason and its text. */
-static dc_replication *judge_hello(const dc_hub *hub, const dc_hello *hello, dc_refusal *why, dc_error *text) {
+static dc_replication *judge_hello(const dc_hub *hub, const dc_client_hello *hello, dc_refusal *why, dc_error *text) {
     if (hello->protocol != DC_PROTOCOL) {
         *why = DC_REFUSAL_WRONG_VERSION;
         dc_set_error(text, DC_REFUSED, NULL,
@@ -186,7 +186,7 @@ static dc_replication *judge_hello(const dc_hub *hub, const dc_hello *hello, dc_
     return match;
 }
 
-static void take_hello(dc_peer *peer, const dc_hello *hello, uint64_t now) {
+static void take_hello(dc_peer *peer, const dc_client_hello *hello, uint64_t now) {
     dc_hub *hub = peer->hub;
     dc_refusal why = DC_REFUSAL_NO_MEMORY;
     dc_error text = {.message = "the daemon is out of memory"};
@@ -213,7 +213,7 @@ static void take_hello(dc_peer *peer, const dc_hello *hello, uint64_t now) {
 }
 
 void dc_peer_receive(dc_peer *peer, const void *bytes, size_t size, uint64_t now) {
-    dc_hello hello;
+    dc_client_hello hello;
     dc_report report;
     if (!peer->match && dc_get_hello(bytes, size, &hello)) {
         take_hello(peer, &hello, now);

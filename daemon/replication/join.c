@@ -38,7 +38,7 @@ void dc_transfer_send(dc_peer *peer, bool all) {
         dc_writer *message = dc_reuse(&peer->hub->message);
         part next = next_part(peer);
         next.size = DC_MIN(next.size, peer->link.mtu - 1);
-        dc_put_u8(message, DC_MESSAGE_BULK);
+        dc_put_u8(message, DC_WIRE_BULK);
         dc_put_bytes(message, next.bytes, next.size);
         if (message->failed) {
             return;

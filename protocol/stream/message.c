@@ -88,7 +88,7 @@ uint32_t dc_eye_distance(const dc_eye *a, const dc_eye *b) {
     return most;
 }
 
-static dc_reader open_message(const void *bytes, size_t size, dc_message_type type) {
+static dc_reader open_message(const void *bytes, size_t size, dc_wire_type type) {
     dc_reader reader = {bytes, size};
     if (dc_get_u8(&reader) != type) {
         reader.failed = true;
@@ -96,8 +96,8 @@ static dc_reader open_message(const void *bytes, size_t size, dc_message_type ty
     return reader;
 }
 
-void dc_put_hello(dc_writer *writer, const dc_hello *hello) {
-    dc_put_u8(writer, DC_MESSAGE_HELLO);
+void dc_put_hello(dc_writer *writer, const dc_client_hello *hello) {
+    dc_put_u8(writer, DC_WIRE_HELLO);
     dc_put_bytes(writer, hello_magic, sizeof hello_magic);
     dc_put_varint(writer, hello->protocol);
     dc_put_u64(writer, hello->selftest_digest);
@@ -107,10 +107,10 @@ void dc_put_hello(dc_writer *writer, const dc_hello *hello) {
     dc_put_wire_text(writer, hello->name);
 }
 
-bool dc_get_hello(const void *bytes, size_t size, dc_hello *hello) {
-    dc_reader reader = open_message(bytes, size, DC_MESSAGE_HELLO);
+bool dc_get_hello(const void *bytes, size_t size, dc_client_hello *hello) {
+    dc_reader reader = open_message(bytes, size, DC_WIRE_HELLO);
     const uint8_t *magic = dc_get_bytes(&reader, sizeof hello_magic);
-    *hello = (dc_hello){.protocol = dc_get_at_most(&reader, UINT32_MAX)};
+    *hello = (dc_client_hello){.protocol = dc_get_at_most(&reader, UINT32_MAX)};
     if (reader.failed || memcmp(magic, hello_magic, sizeof hello_magic) != 0) {
         return false;
     }
@@ -125,7 +125,7 @@ bool dc_get_hello(const void *bytes, size_t size, dc_hello *hello) {
 }
 
 void dc_put_report(dc_writer *writer, const dc_report *report) {
-    dc_put_u8(writer, DC_MESSAGE_STATUS);
+    dc_put_u8(writer, DC_WIRE_STATUS);
     dc_put_u8(writer, report->epoch);
     dc_put_u16(writer, report->serial);
     dc_put_u8(writer, report->gap);
@@ -140,7 +140,7 @@ void dc_put_report(dc_writer *writer, const dc_report *report) {
 }
 
 bool dc_get_report(const void *bytes, size_t size, dc_report *report) {
-    dc_reader reader = open_message(bytes, size, DC_MESSAGE_STATUS);
+    dc_reader reader = open_message(bytes, size, DC_WIRE_STATUS);
     report->epoch = dc_get_u8(&reader);
     report->serial = dc_get_u16(&reader);
     report->gap = dc_get_u8(&reader) & 1U;
@@ -156,7 +156,7 @@ bool dc_get_report(const void *bytes, size_t size, dc_report *report) {
 }
 
 void dc_put_join_notice(dc_writer *writer, const dc_join_notice *notice) {
-    dc_put_u8(writer, DC_MESSAGE_JOIN);
+    dc_put_u8(writer, DC_WIRE_JOIN);
     dc_put_u8(writer, notice->epoch);
     dc_put_u8(writer, notice->desynced);
     dc_put_u64(writer, notice->pack_hash);
@@ -165,7 +165,7 @@ void dc_put_join_notice(dc_writer *writer, const dc_join_notice *notice) {
 }
 
 bool dc_get_join_notice(const void *bytes, size_t size, dc_join_notice *notice) {
-    dc_reader reader = open_message(bytes, size, DC_MESSAGE_JOIN);
+    dc_reader reader = open_message(bytes, size, DC_WIRE_JOIN);
     notice->epoch = dc_get_u8(&reader);
     notice->desynced = dc_get_u8(&reader) & 1U;
     notice->pack_hash = dc_get_u64(&reader);
@@ -175,7 +175,7 @@ bool dc_get_join_notice(const void *bytes, size_t size, dc_join_notice *notice) 
 }
 
 void dc_put_slice(dc_writer *writer, const dc_slice *slice) {
-    dc_put_u8(writer, DC_MESSAGE_STREAM | (slice->wants_ack ? WANTS_ACK : 0) | (slice->has_echo ? HAS_ECHO : 0));
+    dc_put_u8(writer, DC_WIRE_STREAM | (slice->wants_ack ? WANTS_ACK : 0) | (slice->has_echo ? HAS_ECHO : 0));
     dc_put_u8(writer, slice->epoch);
     dc_put_u8(writer, slice->serial);
     dc_put_u32(writer, slice->offset);
@@ -196,17 +196,17 @@ bool dc_get_slice(const void *bytes, size_t size, dc_slice *slice) {
     slice->echo = slice->has_echo ? dc_get_u32(&reader) : 0;
     slice->size = size - reader.at;
     slice->bytes = dc_get_bytes(&reader, slice->size);
-    return !reader.failed && (type & DC_MESSAGE_STREAM);
+    return !reader.failed && (type & DC_WIRE_STREAM);
 }
 
 void dc_put_refusal(dc_writer *writer, const char *code, const char *message) {
-    dc_put_u8(writer, DC_MESSAGE_REFUSAL);
+    dc_put_u8(writer, DC_WIRE_REFUSAL);
     dc_put_wire_text(writer, code);
     put_counted(writer, message, plain_prefix(message, DC_MIN(strlen(message), LONGEST_REFUSAL)));
 }
 
 bool dc_get_refusal(const void *bytes, size_t size, dc_error *refusal) {
-    dc_reader reader = open_message(bytes, size, DC_MESSAGE_REFUSAL);
+    dc_reader reader = open_message(bytes, size, DC_WIRE_REFUSAL);
     refusal->status = DC_REFUSED;
     dc_get_wire_text(&reader, refusal->code, sizeof refusal->code);
     dc_get_wire_text(&reader, refusal->message, sizeof refusal->message);

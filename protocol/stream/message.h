@@ -18,16 +18,16 @@ enum {
     DC_DISCOVERY_SIZE = 1200 /* of a query, so that no answer is longer than its question */
 };
 
-typedef enum dc_message_type {
-    DC_MESSAGE_HELLO = 1,
-    DC_MESSAGE_PROOF = 2,
-    DC_MESSAGE_STATUS = 3,
-    DC_MESSAGE_CHALLENGE = 4,
-    DC_MESSAGE_REFUSAL = 5,
-    DC_MESSAGE_JOIN = 6,
-    DC_MESSAGE_BULK = 7,
-    DC_MESSAGE_STREAM = 0x80 /* with flags in the low bits */
-} dc_message_type;
+typedef enum dc_wire_type {
+    DC_WIRE_HELLO = 1,
+    DC_WIRE_PROOF = 2,
+    DC_WIRE_STATUS = 3,
+    DC_WIRE_CHALLENGE = 4,
+    DC_WIRE_REFUSAL = 5,
+    DC_WIRE_JOIN = 6,
+    DC_WIRE_BULK = 7,
+    DC_WIRE_STREAM = 0x80 /* with flags in the low bits */
+} dc_wire_type;
 
 typedef enum dc_stream_kind {
     DC_STREAM_COMMANDS, /* a run, then two bits for each banded command in it */
@@ -44,12 +44,12 @@ typedef struct dc_eye {
     int32_t at[3];
 } dc_eye;
 
-typedef struct dc_hello {
+typedef struct dc_client_hello {
     uint32_t protocol; /* if it is not ours, nothing else has been read */
     uint64_t selftest_digest, pack_hash;
     dc_eye camera;
     char match[DC_NAME_ROOM], name[DC_NAME_ROOM];
-} dc_hello;
+} dc_client_hello;
 
 /* What a client says from then on. Each one says everything, so any may be lost. */
 typedef struct dc_report {
@@ -103,8 +103,8 @@ dc_eye dc_eye_at(const int32_t *at); /* NULL is no camera */
 /* Along the axis on which they differ most, in units; UINT32_MAX if only one is set. */
 uint32_t dc_eye_distance(const dc_eye *a, const dc_eye *b);
 
-void dc_put_hello(dc_writer *writer, const dc_hello *hello);
-bool dc_get_hello(const void *bytes, size_t size, dc_hello *hello);
+void dc_put_hello(dc_writer *writer, const dc_client_hello *hello);
+bool dc_get_hello(const void *bytes, size_t size, dc_client_hello *hello);
 void dc_put_report(dc_writer *writer, const dc_report *report);
 bool dc_get_report(const void *bytes, size_t size, dc_report *report);
 void dc_put_join_notice(dc_writer *writer, const dc_join_notice *notice);

@@ -126,21 +126,21 @@ dc_status dc_receiver_take(dc_receiver *receiver, const void *bytes, size_t size
     if (size == 0) {
         return malformed(error, "message: it is empty");
     }
-    if (message[0] & DC_MESSAGE_STREAM) {
+    if (message[0] & DC_WIRE_STREAM) {
         dc_slice slice;
         return dc_get_slice(bytes, size, &slice) ? take_slice(receiver, &slice, error)
                                                  : malformed(error, "stream message");
     }
-    if (message[0] == DC_MESSAGE_BULK) {
+    if (message[0] == DC_WIRE_BULK) {
         return take_bulk(receiver, message + 1, size - 1, error);
     }
-    if (message[0] == DC_MESSAGE_JOIN) {
+    if (message[0] == DC_WIRE_JOIN) {
         dc_join_notice notice;
         if (!dc_get_join_notice(bytes, size, &notice)) {
             return malformed(error, "join message");
         }
         begin_join(receiver, &notice);
-    } else if (message[0] == DC_MESSAGE_REFUSAL) {
+    } else if (message[0] == DC_WIRE_REFUSAL) {
         dc_error refusal;
         return dc_get_refusal(bytes, size, &refusal)
                    ? DC_FAIL_AS(error, DC_REFUSED, refusal.code, "%s", refusal.message)

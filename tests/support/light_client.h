@@ -13,7 +13,7 @@ typedef void light_message_callback(light_client *client, const uint8_t *bytes, 
 /* Clear it and fill in the first group, with hello.protocol, hello.selftest_digest and hello.match. To skip the pack's
  * download, hello.pack_hash too. It must not move once it is open. */
 struct light_client {
-    dc_hello hello;
+    dc_client_hello hello;
     light_command_callback *on_command; /* each live command, in order; may be NULL */
     light_message_callback *on_message; /* each message, as it came; may be NULL */
     void *user;

@@ -65,11 +65,11 @@ typedef struct dc_replica_stats {
     uint32_t reserved[8];
 } dc_replica_stats;
 
-typedef struct dc_message {
+typedef struct dc_outgoing {
     const uint8_t *bytes;
     size_t size;   /* at most 512 */
     bool reliable; /* it must arrive. Any other may be lost, repeated or late */
-} dc_message;
+} dc_outgoing;
 
 DC_API void dc_replica_def_init(dc_replica_def *def, size_t size);
 DC_API dc_status dc_replica_create(const dc_replica_def *def, dc_replica **replica, dc_error *error);
@@ -89,7 +89,7 @@ DC_API dc_status dc_replica_receive(dc_replica *replica, const void *bytes, size
 DC_API dc_status dc_replica_update(dc_replica *replica, double seconds, dc_error *error);
 
 /* Gives the next message for the daemon, or false. Its bytes last until the next call on the replica. */
-DC_API bool dc_replica_next_message(dc_replica *replica, dc_message *message);
+DC_API bool dc_replica_next_message(dc_replica *replica, dc_outgoing *message);
 
 /* Where the viewer is, for level of detail. Set it before the first update, because a joiner's past is banded from it.
  * With none, which is how it starts, everything has full detail. A position that is not finite is ignored. */
