@@ -7,11 +7,11 @@
  *   - with a token, whatever is not `is_public` needs "Authorization: Bearer TOKEN" or "?token=TOKEN".
  *
  * detcordd's routes:
- *   /healthz            public; "ok", or 503 and the reason
+ *   /healthz            public; "ok", "degraded: ..." or 503
  *   /, /FILE            public; the viewer's embedded files. Open the page as /#token=TOKEN and pass the token on
  *   /metrics            Prometheus text
- *   /api/matches        {"matches":[{"name","tick","paused","durable","producers","effects",
- *                         "clients":[{"name","address","transport","rtt_ms","loss","sync"}]}]}
+ *   /api/status         {"role":"daemon","matches":[{"name","tick","paused","durable","producers","effects",
+ *                         "clients":[{"name","address","rtt_ms","loss","state"}]}]}
  *   /ws                 a WebSocket with no subprotocol. Each binary message is one replication packet, either way,
  *                       and the match is named in the replica's handshake
  *

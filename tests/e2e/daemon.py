@@ -152,7 +152,7 @@ class Daemon:
 
     def matches(self, **headers):
         """The list of matches, by name."""
-        return {match["name"]: match for match in json.loads(self.get("/api/matches", **headers)[1])["matches"]}
+        return {match["name"]: match for match in json.loads(self.get("/api/status", **headers)[1])["matches"]}
 
     def kill(self):
         self._ended = True

@@ -1,0 +1,303 @@
+#include "daemon/connection.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    READ_BYTES = 32 * 1024,
+    KEPT_CAPACITY = 256 * 1024,
+    KEEPALIVE_SECONDS = 30,
+    SPARE_FILES = 24 /* for recordings, and for saying no */
+};
+#define FAREWELL_NS NANOSECONDS
+
+void connection_changed(ingest_connection *connection) {
+    if (!connection->changed) {
+        connection->changed = true;
+        TAILQ_INSERT_TAIL(&connection->daemon->changed_connections, connection, in_changed);
+    }
+}
+
+static void destroy(ingest_connection *connection) {
+    daemon_state *daemon = connection->daemon;
+    session_leave(connection);
+    if (connection->changed) {
+        TAILQ_REMOVE(&daemon->changed_connections, connection, in_changed);
+    }
+    TAILQ_REMOVE(&daemon->connections, connection, in_daemon);
+    daemon->connection_count--;
+    dc_decoder_destroy(connection->decoder);
+    dc_writer_free(&connection->output);
+    dc_writer_free(&connection->sending);
+    free(connection);
+}
+
+static void on_closed(uv_handle_t *handle) {
+    ingest_connection *connection = handle->data;
+    connection->closed = true;
+    connection_changed(connection);
+}
+
+static void drop(ingest_connection *connection, const char *reason) {
+    if (!connection->gone) {
+        log_line(LOG_DEBUG, NULL, "producer at %s left: %s", connection->address, reason);
+        connection->gone = true;
+        session_give_up_name(connection);
+        uv_close(&connection->socket.handle, on_closed);
+    }
+}
+
+void connection_hang_up(ingest_connection *connection) {
+    if (!connection->hanging_up) {
+        connection->hanging_up = true;
+        connection->hung_up_at = uv_hrtime();
+        session_give_up_name(connection);
+        connection_changed(connection);
+    }
+}
+
+static void lend_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
+    (void)handle;
+    (void)suggested;
+    static char bytes[READ_BYTES]; /* each read is copied out before the next */
+    *buffer = uv_buf_init(bytes, sizeof bytes);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
+    ingest_connection *connection = stream->data;
+    connection_changed(connection);
+    if (size < 0) {
+        /* Whatever came before a reset still counts, as it does before an orderly close. */
+        connection->finished = true;
+        connection->finished_at = uv_hrtime();
+        connection->awaits_requests &= size == UV_EOF;
+        connection->drained = false;
+        dc_decoder_finish(connection->decoder);
+    } else if (size > 0 && !connection->hanging_up) {
+        connection->daemon->counters.ingest_bytes += (uint64_t)size;
+        connection->drained = false;
+        need_memory(dc_decoder_feed(connection->decoder, buffer->base, (size_t)size, NULL) != DC_NO_MEMORY);
+    }
+    /* libuv would read 32 times in a row from one busy socket, and the clock and everyone else would wait. */
+    if (size == READ_BYTES || size < 0) {
+        uv_read_stop(stream);
+        connection->reading = false;
+    }
+}
+
+static size_t queued(const ingest_connection *connection) {
+    return connection->output.size + uv_stream_get_write_queue_size(&connection->socket.stream);
+}
+
+static bool is_full(const ingest_connection *connection) {
+    return connection->held + queued(connection) >= connection->daemon->options->max_producer_queue;
+}
+
+static void take_messages(ingest_connection *connection) {
+    while (!connection->drained && !connection->hanging_up && !is_full(connection)) {
+        dc_error error;
+        dc_status status =
+            connection->waiting ? DC_OK : dc_decoder_next(connection->decoder, &connection->message, &error);
+        if (status == DC_END) {
+            connection->drained = true;
+        } else if (status != DC_OK) {
+            session_reject(connection, &error);
+        } else {
+            connection->waiting = !session_take(connection);
+            if (connection->waiting) {
+                return;
+            }
+        }
+        if (status == DC_DAMAGED) {
+            connection_hang_up(connection);
+        }
+    }
+}
+
+static void on_written(uv_write_t *write, int status) {
+    ingest_connection *connection = write->handle->data;
+    connection->sending.size = 0;
+    if (connection->sending.capacity > KEPT_CAPACITY) {
+        dc_writer_free(&connection->sending);
+    }
+    connection->unheard |= status < 0;
+    connection_changed(connection);
+    daemon_settle(connection->daemon);
+}
+
+static void send_output(ingest_connection *connection) {
+    need_memory(!connection->output.failed);
+    if (connection->unheard) {
+        connection->output.size = 0;
+    }
+    if (connection->output.size == 0 || connection->sending.size > 0) {
+        return;
+    }
+    dc_writer spare = connection->sending;
+    connection->sending = connection->output;
+    connection->output = spare;
+    uv_buf_t buffer = uv_buf_init((char *)connection->sending.data, (unsigned)connection->sending.size);
+    if (uv_write(&connection->write, &connection->socket.stream, &buffer, 1, on_written) != 0) {
+        connection->sending.size = 0;
+        connection->unheard = true;
+    }
+}
+
+/* A producer that has half-closed, as nc does, is still owed the side requests of its delays and fires. */
+static bool is_owed_more(const ingest_connection *connection) {
+    const match_state *match = connection->match;
+    return connection->awaits_requests && !connection->unheard && match && match->phase == MATCH_RUNNING &&
+           dc_authority_tick(match->authority) <= connection->last_request &&
+           uv_hrtime() - connection->finished_at < nanoseconds(connection->daemon->options->linger_seconds);
+}
+
+static void on_shut(uv_shutdown_t *shutdown, int status) {
+    (void)shutdown;
+    (void)status;
+}
+
+static void close_when_done(ingest_connection *connection) {
+    if (connection->held > 0 || connection->output.size > 0 || connection->sending.size > 0) {
+        return;
+    }
+    if (connection->finished && (connection->hanging_up || (connection->drained && !is_owed_more(connection)))) {
+        drop(connection, "it closed the connection");
+    } else if (connection->hanging_up && !connection->shut) {
+        /* Closing with bytes unread would reset the connection, and the error that we sent might never be read. */
+        connection->shut = true;
+        uv_shutdown(&connection->shutdown, &connection->socket.stream, on_shut);
+    }
+}
+
+static void pace_reading(ingest_connection *connection) {
+    bool full = queued(connection) > 0 && is_full(connection);
+    connection->daemon->counters.producer_pauses += full && !connection->full_since;
+    connection->full_since = !full ? 0 : connection->full_since ? connection->full_since : uv_hrtime();
+    bool wanted = !connection->finished && (connection->hanging_up || (connection->drained && !full));
+    if (wanted && !connection->reading) {
+        uv_read_start(&connection->socket.stream, lend_buffer, on_read);
+    } else if (!wanted && connection->reading) {
+        uv_read_stop(&connection->socket.stream);
+    }
+    connection->reading = wanted;
+}
+
+void connection_settle(ingest_connection *connection) {
+    if (connection->gone) {
+        connection->output.size = 0;
+        if (connection->closed && connection->held == 0) {
+            destroy(connection);
+        }
+        return;
+    }
+    send_output(connection);
+    take_messages(connection);
+    send_output(connection);
+    pace_reading(connection);
+    close_when_done(connection);
+}
+
+static void turn_away(ingest_connection *connection, bool out_of_files) {
+    const daemon_state *daemon = connection->daemon;
+    dc_error error;
+    dc_set_error(&error, DC_LIMIT, "too_many_connections", "the daemon has as many connections as %s allows",
+                 out_of_files ? "its limit on open files" : "max_connections");
+    session_refuse(connection, NULL, &error);
+    connection_hang_up(connection);
+    if (out_of_files || daemon->connection_count > 2 * daemon->options->max_connections + SPARE_FILES) {
+        uv_buf_t buffer = uv_buf_init((char *)connection->output.data, (unsigned)connection->output.size);
+        uv_try_write(&connection->socket.stream, &buffer, 1);
+        drop(connection, error.code);
+    }
+}
+
+static void set_up_tcp(ingest_connection *connection) {
+    struct sockaddr_storage address = {0};
+    int size = sizeof address;
+    uv_tcp_nodelay(&connection->socket.tcp, 1);
+    uv_tcp_keepalive(&connection->socket.tcp, 1, KEEPALIVE_SECONDS);
+    uv_tcp_getpeername(&connection->socket.tcp, (struct sockaddr *)&address, &size);
+    dc_address_text(&address, connection->address);
+}
+
+void connection_accept(daemon_state *daemon, uv_stream_t *listener) {
+    const dc_options *options = daemon->options;
+    ingest_connection *connection = must_have(calloc(1, sizeof *connection));
+    connection->daemon = daemon;
+    connection->decoder = must_have(dc_decoder_create(NULL, options->max_message_bytes, options->max_message_depth));
+    connection->drained = true;
+    connection->admitted = !options->token[0];
+    connection->opened_at = connection->allowance_at = uv_hrtime();
+    connection->allowance = options->max_events_per_second;
+    snprintf(connection->address, sizeof connection->address, "a Unix socket");
+    TAILQ_INSERT_TAIL(&daemon->connections, connection, in_daemon);
+    daemon->connection_count++;
+    if (listener->type == UV_TCP) {
+        uv_tcp_init(&daemon->loop, &connection->socket.tcp);
+    } else {
+        uv_pipe_init(&daemon->loop, &connection->socket.pipe, 0);
+    }
+    connection->socket.handle.data = connection;
+
+    /* Even one that will be refused is accepted first, or libuv would stop listening. */
+    int descriptor;
+    if (uv_accept(listener, &connection->socket.stream) != 0 || uv_fileno(&connection->socket.handle, &descriptor)) {
+        drop(connection, "it could not be accepted");
+        return;
+    }
+    if (listener->type == UV_TCP) {
+        set_up_tcp(connection);
+    }
+    connection_changed(connection);
+    /* With no files left, libuv would close connections itself and tell nobody. */
+    bool out_of_files = (uint64_t)descriptor + SPARE_FILES >= daemon->file_limit;
+    if (out_of_files || daemon->connection_count > options->max_connections) {
+        turn_away(connection, out_of_files);
+    } else {
+        daemon->counters.connections_accepted++;
+        log_line(LOG_DEBUG, NULL, "producer at %s connected", connection->address);
+    }
+}
+
+void connections_wake(daemon_state *daemon) {
+    ingest_connection *connection;
+    TAILQ_FOREACH(connection, &daemon->connections, in_daemon) {
+        if (connection->waiting) {
+            connection_changed(connection);
+        }
+    }
+}
+
+static void check_deadlines(ingest_connection *connection, uint64_t now) {
+    daemon_state *daemon = connection->daemon;
+    uint64_t patience = nanoseconds(daemon->options->stall_seconds);
+    uint64_t farewell = connection->shut || daemon->stopping_since ? FAREWELL_NS : patience;
+    if (connection->hanging_up) {
+        if (connection->held == 0 && now > connection->hung_up_at + farewell) {
+            drop(connection, "we hung up");
+        }
+    } else if (connection->full_since && now > connection->full_since + patience) {
+        log_line(LOG_WARN, connection->match ? connection->match->name : NULL,
+                 "slow_producer: cutting off the producer at %s, which is not reading its answers",
+                 connection->address);
+        count_error(&daemon->counters, "slow_producer");
+        drop(connection, "it does not read");
+    } else if (!connection->admitted && now > connection->opened_at + patience) {
+        dc_error error;
+        dc_set_error(&error, DC_REFUSED, "unauthorized", "no hello with the token came in time");
+        session_refuse(connection, NULL, &error);
+        connection_hang_up(connection);
+    } else if (connection->finished || connection->full_since) {
+        connection_changed(connection);
+    }
+}
+
+void connections_beat(daemon_state *daemon, uint64_t now) {
+    ingest_connection *connection;
+    TAILQ_FOREACH(connection, &daemon->connections, in_daemon) {
+        if (!connection->gone) {
+            check_deadlines(connection, now);
+        }
+    }
+}

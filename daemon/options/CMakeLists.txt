@@ -1,0 +1,1 @@
+dc_part(dc_options . dc_json dc_http)

@@ -1,0 +1,148 @@
+/* From the settings as they were written to addresses, rules and secrets. */
+#include "daemon/options/table.h"
+
+#include "lib/catalog/json/file.h"
+#include "lib/sim/support.h"
+
+#include <math.h>
+#include <netdb.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/un.h>
+
+static dc_status look_up(const char *flag, const char *name, int family, dc_endpoint *endpoint, dc_error *error) {
+    struct addrinfo *found;
+    int failure = getaddrinfo(name, NULL, &(struct addrinfo){.ai_family = family, .ai_socktype = SOCK_STREAM}, &found);
+    if (failure) {
+        return DC_FAIL(error, DC_INVALID, "%s: no %saddress for \"%s\": %s", flag, family == AF_INET ? "IPv4 " : "", name,
+                       gai_strerror(failure));
+    }
+    getnameinfo(found->ai_addr, found->ai_addrlen, endpoint->host, sizeof endpoint->host, NULL, 0, NI_NUMERICHOST);
+    freeaddrinfo(found);
+    return DC_OK;
+}
+
+static dc_status read_endpoint(const char *flag, const char *text, int family, dc_endpoint *endpoint, dc_error *error) {
+    const char *colon = strrchr(text, ':');
+    const char *digits = colon ? colon + 1 : "";
+    unsigned long port = strtoul(digits, NULL, 10);
+    if (!colon || colon == text || !digits[0] || digits[strspn(digits, "0123456789")] || port > UINT16_MAX) {
+        return DC_FAIL(error, DC_INVALID, "%s: \"%s\" is not HOST:PORT with a port up to 65535, as in 127.0.0.1:7440",
+                       flag, text);
+    }
+    endpoint->port = (uint16_t)port;
+    int brackets = text[0] == '[' && colon[-1] == ']';
+    char name[256];
+    snprintf(name, sizeof name, "%.*s", (int)(colon - text) - 2 * brackets, text + brackets);
+    return look_up(flag, strcmp(name, "localhost") == 0 ? "127.0.0.1" : name, family, endpoint, error);
+}
+
+static dc_status read_ingest(const dc_options *options, const char *text, dc_endpoint *endpoint, dc_error *error) {
+    static const char prefix[] = "unix:";
+    if (strncmp(text, prefix, strlen(prefix)) == 0) {
+        /* libuv would silently shorten a longer path. */
+        size_t longest = sizeof((struct sockaddr_un){0}).sun_path - 1;
+        endpoint->path = text + strlen(prefix);
+        if (!endpoint->path[0] || strlen(endpoint->path) > longest) {
+            return DC_FAIL(error, DC_INVALID, "--ingest: a socket's path must have 1 to %zu bytes, and this has %zu",
+                           longest, strlen(endpoint->path));
+        }
+        return DC_OK;
+    }
+    DC_TRY(read_endpoint("--ingest", text, AF_UNSPEC, endpoint, error));
+    if (!options->token[0] && !dc_is_loopback(endpoint->host)) {
+        return DC_FAIL(error, DC_INVALID,
+                       "--ingest %s is not loopback, so it needs a token: use --token-file or set DETCORD_TOKEN", text);
+    }
+    return DC_OK;
+}
+
+static dc_status resolve_addresses(dc_options *options, dc_error *error) {
+    if (options->ingest.count == 0) {
+        return DC_FAIL(error, DC_INVALID, "\"ingest\" needs at least one address");
+    }
+    for (uint32_t i = 0; i < options->ingest.count; i++) {
+        DC_TRY(read_ingest(options, options->ingest.items[i], &options->ingest_at[i], error));
+    }
+    DC_TRY(read_endpoint("--listen", options->listen, AF_INET, &options->listen_at, error));
+    if (options->lan) {
+        snprintf(options->listen_at.host, sizeof options->listen_at.host, "0.0.0.0");
+    }
+    options->has_http = strcmp(options->http, "off") != 0;
+    if (!options->has_http) {
+        return DC_OK;
+    }
+    DC_TRY(read_endpoint("--http", options->http, AF_UNSPEC, &options->http_at, error));
+    if (!options->http_token[0] && !dc_is_loopback(options->http_at.host)) {
+        return DC_FAIL(error, DC_INVALID,
+                       "--http %s is not loopback, so it needs a token: use --token-file or set DETCORD_TOKEN",
+                       options->http);
+    }
+    return DC_OK;
+}
+
+static dc_status keep_secret(const char *origin, const char *text, size_t size, char *secret, dc_error *error) {
+    static const char mark[] = "\xef\xbb\xbf";
+    size_t start = strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+    start += strspn(text + start, " \t\r\n");
+    while (size > start && text[size - 1] && strchr(" \t\r\n", text[size - 1])) {
+        size--;
+    }
+    size_t length = size - start;
+    if (length == 0 || length > DC_MAX_SECRET || strcspn(text + start, "\r\n") < length) {
+        return DC_FAIL(error, DC_INVALID, "%s: a secret must be one line of 1 to %d bytes of UTF-8", origin,
+                       DC_MAX_SECRET);
+    }
+    memcpy(secret, text + start, length);
+    secret[length] = '\0';
+    return DC_OK;
+}
+
+/* An empty secret is an error, never "no secret": a slip in a unit file must not open the daemon to everyone. */
+static dc_status read_secret(const char *path, const char *variable, char *secret, dc_error *error) {
+    if (!path) {
+        const char *text = getenv(variable);
+        return text ? keep_secret(variable, text, strlen(text), secret, error) : DC_OK;
+    }
+    dc_bytes bytes;
+    DC_TRY(dc_read_file(path, 4096, NULL, &bytes, error));
+    dc_status status = keep_secret(path, (const char *)bytes.data, bytes.size, secret, error);
+    sodium_memzero(bytes.data, bytes.size);
+    dc_bytes_free(&bytes);
+    return status;
+}
+
+static uint32_t scaled(double value, double unit) {
+    return (uint32_t)lround(value * unit);
+}
+
+static dc_status resolve_rules(dc_options *options, dc_error *error) {
+    dc_rules *rules = &options->rules;
+    dc_rules_preset(rules, options->lod ? "lab" : "default");
+    for (int i = 0; i < DC_BAND_COUNT - 1 && options->lod_distances.given; i++) {
+        rules->band_distance[i] = (int32_t)scaled(options->lod_distances.value[i], DC_UNITS_PER_METRE);
+    }
+    for (int i = 0; i < DC_BAND_COUNT && options->lod_scales.given; i++) {
+        rules->band_scale[i] = scaled(options->lod_scales.value[i], DC_SCALE_ONE);
+    }
+    if (options->lod_radii.given) {
+        rules->band_radii = scaled(options->lod_radii.value[0], 1);
+    }
+    rules->cap_count = options->cap_count;
+    rules->cap_ticks = scaled(options->cap_seconds, DC_TICK_RATE);
+    rules->cap_distance = (int32_t)scaled(options->cap_distance, DC_UNITS_PER_METRE);
+    rules->cap_scale = scaled(options->cap_scale, DC_SCALE_ONE);
+    rules->mark_limit = options->max_marks;
+    return dc_rules_check(rules, error);
+}
+
+dc_status dc_options_resolve(dc_options *options, dc_error *error) {
+    DC_TRY(read_secret(options->token_file, "DETCORD_TOKEN", options->token, error));
+    memcpy(options->http_token, options->token, sizeof options->token);
+    DC_TRY(read_secret(options->http_token_file, "DETCORD_HTTP_TOKEN", options->http_token, error));
+    DC_TRY(read_secret(options->join_secret_file, "DETCORD_JOIN_SECRET", options->join_secret, error));
+    DC_TRY(resolve_addresses(options, error));
+    return resolve_rules(options, error);
+}

@@ -1,0 +1,180 @@
+/* The daemon's HTTP routes, and the WebSocket as one more replication peer. */
+#include "daemon/connection.h"
+
+#include "client/web/assets.h"
+#include "lib/catalog/json/print.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { WEBSOCKET_MTU = 16 * 1024, WEBSOCKET_SLACK = 4 << 20 };
+
+typedef struct web_peer {
+    dc_websocket *socket;
+    dc_peer *peer; /* NULL once the replication has let go of it */
+} web_peer;
+
+static const char *json_bool(bool value) {
+    return value ? "true" : "false";
+}
+
+static void put_client(dc_writer *text, const dc_peer_info *client) {
+    dc_put_format(text, "{\"id\":%u,\"name\":", client->id);
+    dc_put_json_string(text, client->name);
+    dc_put_text(text, ",\"address\":");
+    dc_put_json_string(text, client->address);
+    dc_put_text(text, ",\"rtt_ms\":");
+    dc_put_json_double(text, round(client->round_trip * 1e4) / 10);
+    dc_put_text(text, ",\"loss\":");
+    dc_put_json_double(text, round(client->loss * 1e3) / 1e3);
+    dc_put_format(text, ",\"state\":\"%s\",\"checked_tick\":%u,\"desyncs\":%u,\"queued_bytes\":%u}",
+                  dc_sync_state_name(client->state), client->checked_tick, client->desyncs, client->queued_bytes);
+}
+
+static void put_match(dc_writer *text, const match_state *match) {
+    dc_authority_stats stats;
+    dc_authority_get_stats(match->authority, &stats);
+    uint32_t producers = 0;
+    const ingest_connection *connection;
+    LIST_FOREACH(connection, &match->connections, in_match) {
+        producers += !connection->gone;
+    }
+    dc_put_text(text, "{\"name\":");
+    dc_put_json_string(text, match->name);
+    dc_put_format(text, ",\"tick\":%u,\"paused\":%s,\"durable\":%s,\"producers\":%u,\"effects\":%u,\"clients\":[",
+                  dc_authority_tick(match->authority), json_bool(dc_authority_paused(match->authority)),
+                  json_bool(match->journal.recorder && journal_is_durable(&match->journal)), producers, stats.effects);
+    dc_peer_info client;
+    for (uint32_t i = 0; dc_replication_client(match->replication, i, &client); i++) {
+        dc_put_text(text, i > 0 ? "," : "");
+        put_client(text, &client);
+    }
+    dc_put_text(text, "]}");
+}
+
+static void get_status(const daemon_state *daemon, dc_http_response *response) {
+    response->content_type = "application/json";
+    dc_put_format(&response->body, "{\"role\":\"daemon\",\"version\":\"%s\",\"matches\":[", dc_version());
+    const char *separator = "";
+    const match_state *match;
+    TAILQ_FOREACH(match, &daemon->matches, in_daemon) {
+        if (match->phase == MATCH_RUNNING) {
+            dc_put_text(&response->body, separator);
+            put_match(&response->body, match);
+            separator = ",";
+        }
+    }
+    dc_put_text(&response->body, "]}\n");
+}
+
+/* A failing disk is no reason to restart the daemon, which would lose what it holds; so the status stays 200. */
+static void get_health(const daemon_state *daemon, dc_http_response *response) {
+    bool failing = false;
+    const match_state *match;
+    TAILQ_FOREACH(match, &daemon->matches, in_daemon) {
+        failing |= match->journal.failing || match->journal.abandoned;
+    }
+    response->status = daemon->stopping_since ? 503 : 200;
+    dc_put_text(&response->body, daemon->stopping_since ? "stopping\n"
+                                 : failing              ? "degraded: a recording cannot be written\n"
+                                                        : "ok\n");
+}
+
+static void on_get(void *user, const char *path, dc_http_response *response) {
+    const daemon_state *daemon = user;
+    const dc_web_asset *asset = dc_web_find(path);
+    response->status = 200;
+    if (strcmp(path, "/healthz") == 0) {
+        get_health(daemon, response);
+    } else if (strcmp(path, "/metrics") == 0) {
+        response->content_type = "text/plain; version=0.0.4; charset=utf-8";
+        metrics_write(daemon, &response->body);
+    } else if (strcmp(path, "/api/status") == 0) {
+        get_status(daemon, response);
+    } else if (asset) {
+        response->content_type = asset->type;
+        response->policy = DC_WEB_POLICY;
+        response->fixed = asset->data;
+        response->fixed_size = asset->size;
+    } else {
+        response->status = 404;
+        dc_put_text(&response->body, "there is only /, /healthz, /metrics, /api/status and the WebSocket /ws\n");
+    }
+}
+
+static bool is_public(void *user, const char *path) {
+    (void)user;
+    return strcmp(path, "/healthz") == 0 || dc_web_find(path);
+}
+
+static void on_refused(void *user, dc_http_refusal refusal) {
+    ((daemon_state *)user)->counters.http_refusals[refusal]++;
+    log_line(LOG_DEBUG, NULL, "refused an HTTP request: %s", dc_http_refusal_name(refusal));
+}
+
+static void send_to_page(void *user, const uint8_t *bytes, size_t size, bool reliable) {
+    (void)reliable;
+    dc_websocket_send(((web_peer *)user)->socket, bytes, size);
+}
+
+static void hang_up_on_page(void *user) {
+    web_peer *page = user;
+    page->peer = NULL;
+    dc_websocket_close(page->socket);
+}
+
+static void *on_opened(void *user, dc_websocket *socket, const char *address) {
+    daemon_state *daemon = user;
+    if (daemon->options->join_secret[0] && !daemon->options->http_token[0]) {
+        daemon->counters.http_refusals[DC_HTTP_BAD_TOKEN]++;
+        log_line(LOG_WARN, NULL, "refused the WebSocket at %s: it cannot prove the join secret, so set a token for it",
+                 address);
+        return NULL;
+    }
+    web_peer *page = must_have(calloc(1, sizeof *page));
+    page->socket = socket;
+    dc_link link = {.send = send_to_page,
+                    .close = hang_up_on_page,
+                    .user = page,
+                    .mtu = WEBSOCKET_MTU,
+                    .lossless = true,
+                    .address = address};
+    page->peer = must_have(dc_peer_open(daemon->hub, &link, now_microseconds()));
+    return page;
+}
+
+static void on_received(void *user, const uint8_t *bytes, size_t size) {
+    const web_peer *page = user;
+    if (page->peer) {
+        dc_peer_receive(page->peer, bytes, size, now_microseconds());
+    }
+}
+
+static void on_closed(void *user) {
+    web_peer *page = user;
+    if (page->peer) {
+        dc_peer_close(page->peer);
+    }
+    free(page);
+}
+
+dc_status web_open(daemon_state *daemon, dc_error *error) {
+    const dc_options *options = daemon->options;
+    dc_http_def def = {.loop = &daemon->loop,
+                       .host = options->http_at.host,
+                       .port = options->http_at.port,
+                       .token = options->http_token[0] ? options->http_token : NULL,
+                       .origins = (const char *const *)options->http_origin.items,
+                       .origin_count = options->http_origin.count,
+                       .max_connections = options->max_http_connections,
+                       .max_queued = options->max_client_queue + WEBSOCKET_SLACK,
+                       .user = daemon,
+                       .get = on_get,
+                       .is_public = is_public,
+                       .refused = on_refused,
+                       .opened = on_opened,
+                       .received = on_received,
+                       .closed = on_closed};
+    return dc_http_create(&def, &daemon->http, error);
+}
