@@ -160,6 +160,9 @@ static dc_status carry_on(match_state *match, journal_search *found, dc_error *e
              found->file_name);
     warn_of_old_settings(match, recording->rules);
     run(match);
+    if (dc_authority_ended(match->authority)) {
+        match_close(match, MATCH_ENDED); /* the crash came between the event and the file's end mark */
+    }
     return DC_OK;
 }
 

@@ -280,8 +280,8 @@ dc_status recovery_replay(match_state *match, journal_search *found, dc_error *e
     dc_status status = replay_notes(&replay, error);
     if (status == DC_OK) {
         run_until(&replay, found->recording.totals.ticks);
-        /* The daemon only ever writes once a tick has begun, so this much is in an unfinished file already. */
-        if (!found->recording.complete) {
+        /* Delays go off first in a tick, and together: if the file has any command of its last tick, it has theirs. */
+        if (!found->recording.complete && found->recording.unsealed_commands) {
             timeline_begin_tick(match);
         }
     }
@@ -293,7 +293,8 @@ dc_status recovery_replay(match_state *match, journal_search *found, dc_error *e
     note_lease(match);
     /* Clients may have seen these ticks sealed, so nothing new may join them. */
     bool paused = dc_authority_paused(match->authority);
-    while (!found->recording.complete && !paused && dc_authority_tick(match->authority) < replay.lease) {
+    bool had_stopped = found->recording.complete || paused || dc_authority_ended(match->authority);
+    while (!had_stopped && dc_authority_tick(match->authority) < replay.lease) {
         timeline_end_tick(match);
     }
     timeline_begin_tick(match);

@@ -65,7 +65,7 @@ const dc_option dc_option_table[] = {
     LIMIT(max_effects, 1048576, 1, 16777216, "Live and delayed effects in a match."),
     LIMIT(max_delays, 65536, 1, 16777216, "Delayed events waiting in a match."),
     LIMIT(max_keys, 4194304, 1, 268435456, "Prediction keys used in a match."),
-    LIMIT(max_marks, 4096, 1, 65536, "Marks of each kind in a match. The oldest gives way."),
+    LIMIT(max_marks, 1024, 1, 65536, "Marks of each kind in a match. The oldest gives way."),
     LIMIT(max_matches, 1024, 1, 65536, "Matches, counting the default one."),
     LIMIT(max_clients, 2048, 1, 4000, "Clients, over all matches."),
     LIMIT(max_connections, 2048, 1, 65536, "Ingest connections."),

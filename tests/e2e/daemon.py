@@ -15,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import DETCORDD
+from harness import DETCORD, DETCORDD, Case
 
 PATIENCE = 60  # seconds; only a failing test waits this long
 
@@ -154,6 +154,12 @@ class Daemon:
         """The list of matches, by name."""
         return {match["name"]: match for match in json.loads(self.get("/api/status", **headers)[1])["matches"]}
 
+    def tick(self, match="default"):
+        return self.matches()[match]["tick"]
+
+    def errors(self, code):
+        return self.metric(f'detcord_ingest_errors_total{{code="{code}"}}')
+
     def kill(self):
         self._ended = True
         self.process.kill()
@@ -180,3 +186,35 @@ class Daemon:
 
     def __exit__(self, *exception):
         self.close()
+
+
+class DaemonCase(Case):
+    """Whatever these start is closed when the test ends."""
+
+    def keep(self, thing):
+        self.addCleanup(thing.close)
+        return thing
+
+    def start(self, *arguments, **options):
+        return self.keep(Daemon(*arguments, **options))
+
+    def join(self, daemon, **hello):
+        return self.keep(daemon.producer(**hello))
+
+    def watch(self, daemon, *arguments, **options):
+        """Starts `detcord watch --digests`. Its `digests()` gives what it has printed so far, by tick."""
+        output = self.keep(tempfile.NamedTemporaryFile("w+", dir=self.dir))
+        watcher = subprocess.Popen([DETCORD, "watch", daemon.listen, "--digests", *map(str, arguments)], stdout=output,
+                                   stderr=subprocess.DEVNULL, **options)
+        self.addCleanup(watcher.wait)
+        self.addCleanup(watcher.kill)
+        watcher.digests = lambda: read_digests(Path(output.name).read_text())
+        return watcher
+
+    def assert_error(self, answer, code):
+        self.assertEqual((answer["op"], answer.get("code")), ("error", code), answer)
+
+
+def read_digests(text):
+    lines = (line.split() for line in text.splitlines(keepends=True) if line.endswith("\n"))
+    return {int(tick): digest for tick, digest in lines}
