@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_TICKS_AT_ONCE = DC_TICK_RATE, EXIT_TROUBLE = 3 };
@@ -305,7 +306,8 @@ dc_status daemon_run(const dc_options *options, dc_error *error) {
     if (daemon->record_folder >= 0) {
         close(daemon->record_folder);
     }
-    if (status == DC_OK && options->ready_file) {
+    struct stat ready;
+    if (status == DC_OK && options->ready_file && lstat(options->ready_file, &ready) == 0 && S_ISREG(ready.st_mode)) {
         unlink(options->ready_file);
     }
     pack_release(daemon->catalog);

@@ -4,25 +4,15 @@
 #define DC_DAEMON_JOURNAL_H
 
 #include "daemon/daemon.h"
+#include "daemon/notes.h"
 #include "protocol/recording/writer.h"
 
 #include <stdatomic.h>
 
-enum { LONGEST_MATCH_NAME = 128, FILE_NAME_SIZE = LONGEST_MATCH_NAME + 24 };
+enum { LONGEST_MATCH_NAME = 127, FILE_NAME_SIZE = LONGEST_MATCH_NAME + 24 };
 
 /* Clients that were away for up to this long carry on after a recovery without being rebuilt. */
 enum { RECOVERED_EXTRA_TICKS = 30 * DC_TICK_RATE };
-
-/* The `journal` byte of a DC_RECORD_JOURNAL. docs/daemon.md gives their bytes. */
-typedef enum note_kind {
-    NOTE_SNAPSHOT = 1, /* straight after a checkpoint: the authority and the producers */
-    NOTE_EVENT = 2,
-    NOTE_EVENT_WITH_ID = 3,
-    NOTE_HELLO = 4,
-    NOTE_RECEIVED = 5,
-    NOTE_LEASE = 6, /* ticks below this one may have been sealed */
-    NOTE_IDLE = 7   /* the match was freed for being idle, so a new daemon leaves it until a hello names it */
-} note_kind;
 
 /* What a thread works on. The loop keeps off it while the write is in flight. */
 typedef struct journal_write {

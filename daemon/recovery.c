@@ -6,7 +6,6 @@
 #include <time.h>
 
 enum {
-    SNAPSHOT_FORMAT = 1,
     LEASE_TICKS = 2 * DC_TICK_RATE,
     LEAST_SNAPSHOT_TICKS = 10 * DC_TICK_RATE,
     LEAST_SNAPSHOT_BYTES = 16 * 1024,

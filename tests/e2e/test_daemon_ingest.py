@@ -188,7 +188,7 @@ class Matches(DaemonCase):
 
     def test_a_match_name_cannot_leave_the_folder_or_take_another_matchs_file(self):
         server = self.join(self.start("--record", self.dir / "r"))
-        for name in ("../x", "a/b", "a\\b", "..", "", "a\nb", "a%2E2", "x" * 129):
+        for name in ("../x", "a/b", "a\\b", "..", "", "a\nb", "a%2E2", "x" * 128):
             self.assert_error(server.ask(op="hello", match=name), "bad_match_name")
         for name in ("v1", "v1.2", "東京 é"):
             self.assertEqual(server.ask(op="hello", match=name)["match"], name)

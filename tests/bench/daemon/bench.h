@@ -1,0 +1,109 @@
+/* The real daemon under load, beside a hand-written ENet server. All of it is on loopback. */
+#ifndef DC_TESTS_BENCH_DAEMON_BENCH_H
+#define DC_TESTS_BENCH_DAEMON_BENCH_H
+
+#include "lib/sim/support.h"
+#include "tests/bench/report.h"
+
+#include <enet/enet.h>
+#include <sys/types.h>
+
+_Noreturn void give_up(const char *needed);
+
+static inline void require(bool condition, const char *needed) {
+    if (!condition) {
+        give_up(needed);
+    }
+}
+
+void *allocate(size_t count, size_t size);
+void sleep_seconds(double seconds);
+
+/* ---- events.c ---- */
+
+typedef struct timed_event {
+    double time;
+    char *line; /* JSON, with its newline */
+} timed_event;
+
+typedef struct event_list {
+    timed_event *items;
+    uint32_t count, capacity;
+} event_list;
+
+/* Appends a trace. False if it is not there. */
+bool events_load(event_list *list, const char *trace);
+/* Appends a mix like the traces', for when they are missing. */
+void events_invent(event_list *list);
+/* A view of the stretch that has the most events. */
+event_list events_busiest(const event_list *list, double seconds);
+
+/* ---- server.c ---- */
+
+typedef struct server_process {
+    pid_t pid;
+    uint16_t ingest_port, client_port;
+    double ready_seconds;
+} server_process;
+
+/* An empty folder, which is the same each time. */
+const char *scratch_folder(void);
+/* `record` is a folder, or NULL. */
+server_process server_start_daemon(const char *record);
+/* One reliable 48-byte broadcast and a flush for each line. Each packet starts with the line's number. */
+server_process server_start_baseline(double loss);
+int server_connect(const server_process *server);
+double server_cpu_seconds(const server_process *server);
+/* `field` is "VmRSS" or "VmHWM". */
+double server_megabytes(const server_process *server, const char *field);
+void server_stop(const server_process *server);
+
+/* Drops datagrams at this rate, and counts the bytes of the rest with their UDP and IP headers. */
+extern double plain_loss;
+extern uint64_t plain_wire_bytes;
+int ENET_CALLBACK plain_intercept(ENetHost *host, ENetEvent *event);
+
+/* ---- feeder.c: the game servers, on a thread ---- */
+
+typedef struct load_def {
+    bool baseline, record;
+    uint32_t matches;
+    uint32_t clients; /* in all */
+    const event_list *events;
+    uint32_t count; /* events to send, going round the list and the matches */
+    double rate;    /* a second; 0 keeps the list's own times, and INFINITY does not wait */
+    double loss;
+    double least_seconds, drain_seconds;
+    bool times_delivery;
+} load_def;
+
+typedef struct event_feeder event_feeder;
+
+event_feeder *feeder_create(const load_def *def, const server_process *server);
+void feeder_start(event_feeder *feeder);
+bool feeder_is_done(const event_feeder *feeder);
+double feeder_sent_at(const event_feeder *feeder, uint32_t event);
+/* Returns how many events were acknowledged. */
+uint64_t feeder_destroy(event_feeder *feeder);
+
+/* ---- load.c ---- */
+
+typedef struct load_result {
+    double seconds, cpu_seconds, peak_megabytes;
+    uint64_t acknowledged, expected, delivered, wire_bytes;
+    uint32_t dropped_clients;
+    double median, p99; /* seconds; what never came counts as coming at the end */
+} load_result;
+
+load_result run_load(load_def def);
+
+/* ---- join.c, old_match.c ---- */
+
+enum { LOOP_TICKS = 180 * DC_TICK_RATE };
+
+/* Has a daemon carry on a match in which the first three minutes of `events` have been looped. Gives the median time
+ * that a real client takes to join it, and how long the daemon took to be ready. */
+double time_to_join(const event_list *events, uint32_t loops, double *ready_seconds);
+void write_old_match(const char *path, const event_list *events, uint32_t loops);
+
+#endif
