@@ -8,7 +8,7 @@
     X(events, "Events accepted.") \
     X(duplicates, "Events sent again, and acknowledged without being played.") \
     X(triggers, "Effects played.") \
-    X(delays_dropped, "Delayed events that could not be played when their time came.") \
+    X(delays_dropped, "Delayed events that could not be played, or whose match ended first.") \
     X(requests, "Side requests raised.") \
     X(requests_resent, "Side requests sent to a producer when it came back.") \
     X(requests_dropped, "Side requests whose producer had gone for good.") \

@@ -270,7 +270,13 @@ void matches_resume(daemon_state *daemon) {
     folder_list(daemon->record_folder, resume_one, daemon);
 }
 
-static void count_lost_requests(const match_state *match) {
+static void count_losses(const match_state *match) {
+    dc_authority_stats stats;
+    dc_authority_get_stats(match->authority, &stats);
+    if (stats.delays > 0) {
+        match->daemon->counters.delays_dropped += stats.delays;
+        log_line(LOG_WARN, match->name, "%u delayed events will never go off", stats.delays);
+    }
     for (uint32_t i = 0; i < match->producer_count; i++) {
         const producer_record *producer = match->producers[i];
         if (!producer->connection && producer->seq > producer->sent) {
@@ -293,7 +299,7 @@ void match_close(match_state *match, match_ending ending) {
         note_idle(match);
     }
     if (ending == MATCH_ENDED || !match->journal.recorder) {
-        count_lost_requests(match);
+        count_losses(match);
     }
     match->phase = MATCH_CLOSING;
     match->ending = ending;

@@ -109,7 +109,7 @@ static dc_status check_token(ingest_connection *connection, const dc_hello *hell
                       hello->token ? "the token is wrong" : "this daemon needs a \"token\" in the hello");
 }
 
-static dc_status check_names(const dc_hello *hello, dc_error *error) {
+static dc_status check_fields(const dc_hello *hello, dc_error *error) {
     if (hello->match) {
         DC_TRY(match_name_check(hello->match, error));
     }
@@ -117,6 +117,9 @@ static dc_status check_names(const dc_hello *hello, dc_error *error) {
         (hello->run && strlen(hello->run) > LONGEST_PRODUCER_NAME)) {
         return DC_FAIL_AS(error, DC_INVALID, "out_of_range", "\"producer\" takes 1 to %d bytes, and \"run\" no more",
                           LONGEST_PRODUCER_NAME);
+    }
+    if (hello->has_received && hello->received >> 53) {
+        return DC_FAIL_AS(error, DC_INVALID, "out_of_range", "\"received\" must be the seq of a side request");
     }
     return DC_OK;
 }
@@ -221,7 +224,7 @@ static dc_status take_hello(ingest_connection *connection, const dc_hello *hello
         return MUST_WAIT; /* its answers must not be split between two matches' outboxes */
     }
     DC_TRY(check_token(connection, hello, error));
-    DC_TRY(check_names(hello, error));
+    DC_TRY(check_fields(hello, error));
     match_state *match;
     DC_TRY(find_match(connection->daemon, hello, &match, error));
     producer_record *producer = NULL;
