@@ -262,7 +262,7 @@ void connection_accept(daemon_state *daemon, uv_stream_t *listener) {
 
 void connections_wake(daemon_state *daemon) {
     ingest_connection *connection;
-    TAILQ_FOREACH(connection, &daemon->connections, in_daemon) {
+    TAILQ_FOREACH (connection, &daemon->connections, in_daemon) {
         if (connection->waiting) {
             connection_changed(connection);
         }
@@ -295,7 +295,7 @@ static void check_deadlines(ingest_connection *connection, uint64_t now) {
 
 void connections_beat(daemon_state *daemon, uint64_t now) {
     ingest_connection *connection;
-    TAILQ_FOREACH(connection, &daemon->connections, in_daemon) {
+    TAILQ_FOREACH (connection, &daemon->connections, in_daemon) {
         if (!connection->gone) {
             check_deadlines(connection, now);
         }

@@ -47,7 +47,7 @@ typedef struct daemon_counters {
 #undef FIELD
     uint64_t http_refusals[DC_HTTP_REFUSALS];
     error_count errors[MOST_ERROR_CODES]; /* sent to producers */
-    named_desync desyncs[NAMED_DESYNCS]; /* newest first */
+    named_desync desyncs[NAMED_DESYNCS];  /* newest first */
 } daemon_counters;
 
 void count_error(daemon_counters *counters, const char *code);

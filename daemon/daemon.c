@@ -70,7 +70,7 @@ static bool has_stopped(daemon_state *daemon, uint64_t now) {
         return false;
     }
     ingest_connection *connection;
-    TAILQ_FOREACH(connection, &daemon->connections, in_daemon) {
+    TAILQ_FOREACH (connection, &daemon->connections, in_daemon) {
         connection_hang_up(connection);
     }
     return daemon->connection_count == 0 &&
@@ -96,7 +96,7 @@ static void beat(daemon_state *daemon, uint64_t ticks, uint64_t now) {
     daemon->beats += ticks;
     daemon->counters.late_ticks += ticks - 1;
     match_state *match;
-    TAILQ_FOREACH(match, &daemon->matches, in_daemon) {
+    TAILQ_FOREACH (match, &daemon->matches, in_daemon) {
         match_beat(match, ticks, now);
     }
     connections_beat(daemon, now);
@@ -157,7 +157,7 @@ static dc_replication *find_for_client(void *user, const char *name) {
 static const dc_replication *list_for_discovery(void *user, uint32_t index, const char **name) {
     const daemon_state *daemon = user;
     const match_state *match;
-    TAILQ_FOREACH(match, &daemon->matches, in_daemon) {
+    TAILQ_FOREACH (match, &daemon->matches, in_daemon) {
         if (match->phase == MATCH_RUNNING && index-- == 0) {
             *name = match->name;
             return match->replication;

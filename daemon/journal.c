@@ -287,7 +287,7 @@ void journals_sync(daemon_state *daemon) {
     job->work.data = job;
     job->daemon = daemon;
     match_state *match;
-    TAILQ_FOREACH(match, &daemon->matches, in_daemon) {
+    TAILQ_FOREACH (match, &daemon->matches, in_daemon) {
         match_journal *journal = &match->journal;
         int copy = journal->unsynced && !journal->finishing ? fcntl(journal->file, F_DUPFD_CLOEXEC, 0) : -1;
         if (copy >= 0) {

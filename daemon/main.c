@@ -42,7 +42,8 @@ static int check(const dc_options *options) {
 static int serve(const dc_options *options) {
     log_start(options->log_level, options->log_json);
     dc_error error;
-    dc_status status = sodium_init() < 0 ? DC_FAIL(&error, DC_IO, "libsodium cannot start") : daemon_run(options, &error);
+    dc_status status =
+        sodium_init() < 0 ? DC_FAIL(&error, DC_IO, "libsodium cannot start") : daemon_run(options, &error);
     if (status == DC_OK) {
         log_line(LOG_INFO, NULL, "stopped");
     } else {

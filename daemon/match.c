@@ -18,7 +18,7 @@ static void begin_opening(match_state *match, bool fresh);
 
 match_state *match_find(const daemon_state *daemon, const char *name) {
     match_state *match;
-    TAILQ_FOREACH(match, &daemon->matches, in_daemon) {
+    TAILQ_FOREACH (match, &daemon->matches, in_daemon) {
         if (strcmp(match->name, name) == 0) {
             break;
         }
@@ -130,11 +130,11 @@ static void start_new(match_state *match) {
 static void warn_of_old_settings(const match_state *match, dc_rules rules) {
     const daemon_state *daemon = match->daemon;
     dc_rules wanted = daemon->options->rules;
-    wanted.seed = daemon->options->seed.given && !strcmp(match->name, DEFAULT_MATCH) ? daemon->options->seed.value
-                                                                                    : rules.seed;
-    bool same_rules = wanted.seed == rules.seed &&
-                      memcmp(wanted.band_distance, rules.band_distance,
-                             offsetof(dc_rules, reserved) - offsetof(dc_rules, band_distance)) == 0;
+    wanted.seed =
+        daemon->options->seed.given && !strcmp(match->name, DEFAULT_MATCH) ? daemon->options->seed.value : rules.seed;
+    bool same_rules =
+        wanted.seed == rules.seed && memcmp(wanted.band_distance, rules.band_distance,
+                                            offsetof(dc_rules, reserved) - offsetof(dc_rules, band_distance)) == 0;
     if (match->catalog != daemon->catalog || !same_rules) {
         log_line(LOG_WARN, match->name, "keeps the %s that it began with; an \"end\" event makes way for the new",
                  same_rules ? "catalogue" : "seed, rules and catalogue");

@@ -128,7 +128,7 @@ static void put_matches(const daemon_state *daemon, dc_writer *text) {
     for (int gauge = 0; gauge < GAUGES; gauge++) {
         put_family(text, gauges[gauge][0], gauges[gauge][1]);
         const match_state *match;
-        TAILQ_FOREACH(match, &daemon->matches, in_daemon) {
+        TAILQ_FOREACH (match, &daemon->matches, in_daemon) {
             if (match->phase == MATCH_RUNNING) {
                 put_labelled(text, gauges[gauge][0], "match", match->name, read_gauge(match, gauge));
             }

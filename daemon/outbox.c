@@ -7,7 +7,15 @@
 
 enum { KEPT_CAPACITY = 1 << 20 };
 
-typedef enum item_kind { ITEM_ACK, ITEM_REQUEST, ITEM_ANSWER, ITEM_COMMAND, ITEM_SEAL, ITEM_SPEED, ITEM_CAMERA } item_kind;
+typedef enum item_kind {
+    ITEM_ACK,
+    ITEM_REQUEST,
+    ITEM_ANSWER,
+    ITEM_COMMAND,
+    ITEM_SEAL,
+    ITEM_SPEED,
+    ITEM_CAMERA
+} item_kind;
 
 /* Followed by `size` bytes, and padding. */
 typedef struct item_head {

@@ -246,8 +246,8 @@ static dc_status take_received(ingest_connection *connection, const dc_message *
     match_state *match = connection->match;
     uint64_t newest = connection->producer ? connection->producer->seq : connection->seq;
     if (message->seq > newest) {
-        return DC_FAIL_AS(error, DC_INVALID, "out_of_range", "seq %" PRIu64 " has not been sent; the newest is %" PRIu64,
-                          message->seq, newest);
+        return DC_FAIL_AS(error, DC_INVALID, "out_of_range",
+                          "seq %" PRIu64 " has not been sent; the newest is %" PRIu64, message->seq, newest);
     }
     if (connection->producer) {
         producer_confirm(connection->producer, message->seq);
@@ -266,8 +266,8 @@ static dc_status spend_allowance(ingest_connection *connection, dc_error *error)
     connection->allowance = DC_MIN(connection->allowance + earned, rate);
     connection->allowance_at = now;
     if (connection->allowance < 1) {
-        return DC_FAIL_AS(error, DC_LIMIT, "rate_limited", "more than %.0f events a second, which is max_events_per_second",
-                          rate);
+        return DC_FAIL_AS(error, DC_LIMIT, "rate_limited",
+                          "more than %.0f events a second, which is max_events_per_second", rate);
     }
     connection->allowance--;
     return DC_OK;

@@ -14,7 +14,7 @@ static ingest_connection *connection_of(const match_state *match, uint32_t owner
     }
     ingest_connection *connection = match->sender;
     if (!connection || connection->owner != owner) {
-        LIST_FOREACH(connection, &match->connections, in_match) {
+        LIST_FOREACH (connection, &match->connections, in_match) {
             if (connection->owner == owner && !connection->gone && !connection->hanging_up) {
                 break;
             }
@@ -97,8 +97,10 @@ static void on_request(match_state *match, const dc_output *output) {
         return;
     }
     if (forgotten && !had_forgotten) {
-        log_line(LOG_WARN, match->name, "producer \"%s\" has max_unreceived side requests that it has not confirmed "
-                 "with \"received\"; forgetting the oldest", producer->name);
+        log_line(LOG_WARN, match->name,
+                 "producer \"%s\" has max_unreceived side requests that it has not confirmed "
+                 "with \"received\"; forgetting the oldest",
+                 producer->name);
     }
     ingest_connection *connection = connection_of(match, output->owner);
     uint64_t seq = producer ? producer->seq : connection ? ++connection->seq : 0;

@@ -37,7 +37,7 @@ static void put_match(dc_writer *text, const match_state *match) {
     dc_authority_get_stats(match->authority, &stats);
     uint32_t producers = 0;
     const ingest_connection *connection;
-    LIST_FOREACH(connection, &match->connections, in_match) {
+    LIST_FOREACH (connection, &match->connections, in_match) {
         producers += !connection->gone;
     }
     dc_put_text(text, "{\"name\":");
@@ -58,7 +58,7 @@ static void get_status(const daemon_state *daemon, dc_http_response *response) {
     dc_put_format(&response->body, "{\"role\":\"daemon\",\"version\":\"%s\",\"matches\":[", dc_version());
     const char *separator = "";
     const match_state *match;
-    TAILQ_FOREACH(match, &daemon->matches, in_daemon) {
+    TAILQ_FOREACH (match, &daemon->matches, in_daemon) {
         if (match->phase == MATCH_RUNNING) {
             dc_put_text(&response->body, separator);
             put_match(&response->body, match);
@@ -72,7 +72,7 @@ static void get_status(const daemon_state *daemon, dc_http_response *response) {
 static void get_health(const daemon_state *daemon, dc_http_response *response) {
     bool failing = false;
     const match_state *match;
-    TAILQ_FOREACH(match, &daemon->matches, in_daemon) {
+    TAILQ_FOREACH (match, &daemon->matches, in_daemon) {
         failing |= match->journal.failing || match->journal.abandoned;
     }
     response->status = daemon->stopping_since ? 503 : 200;

@@ -7,7 +7,6 @@
 #include <stdint.h>
 
 #define DC_ADDRESS_TEXT 64
-#define DC_MAX_SECRET 255
 
 struct sockaddr_storage;
 

@@ -57,7 +57,8 @@ static bool refuse(const dc_http *http, dc_http_refusal refusal, unsigned status
 }
 
 /* When it returns false, `response` says why. */
-static bool admit(const dc_websocket *connection, const request_head *request, bool is_upgrade, dc_http_response *response) {
+static bool admit(const dc_websocket *connection, const request_head *request, bool is_upgrade,
+                  dc_http_response *response) {
     const dc_http *http = connection->http;
     const dc_http_def *def = &http->def;
     if (!request->is_get && !request->is_head) {

@@ -23,8 +23,8 @@ int dc_websocket_on_receive(dc_websocket *socket, const uint8_t *bytes, size_t s
     bool binary = lws_frame_is_binary(socket->wsi);
     if (!binary || socket->incoming.size + size > socket->http->def.max_message) {
         dc_http_count_refusal(socket->http, DC_HTTP_BAD_MESSAGE);
-        lws_close_reason(socket->wsi, binary ? LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE : LWS_CLOSE_STATUS_UNACCEPTABLE_OPCODE,
-                         NULL, 0);
+        lws_close_reason(socket->wsi,
+                         binary ? LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE : LWS_CLOSE_STATUS_UNACCEPTABLE_OPCODE, NULL, 0);
         return -1;
     }
     if (size > 0) {

@@ -70,7 +70,8 @@ static void put_type(dc_writer *text, const dc_option *option) {
         dc_put_format(text, "\"type\":[\"%s\",\"null\"]", option->type == DC_OPTION_NUMBER ? "number" : "integer");
         put_range(text, option);
     } else if (option->type == DC_OPTION_FIGURES) {
-        dc_put_format(text, "\"type\":[\"array\",\"null\"],\"minItems\":%u,\"maxItems\":%u,\"items\":{\"type\":\"number\"",
+        dc_put_format(text,
+                      "\"type\":[\"array\",\"null\"],\"minItems\":%u,\"maxItems\":%u,\"items\":{\"type\":\"number\"",
                       option->figure_count, option->figure_count);
         put_range(text, option);
         dc_put_text(text, "}");
@@ -91,9 +92,10 @@ static void put_type(dc_writer *text, const dc_option *option) {
 }
 
 void dc_options_schema(dc_writer *text) {
-    dc_put_text(text, "{\n  \"$schema\": \"http://json-schema.org/draft-07/schema#\",\n"
-                      "  \"title\": \"detcordd's config file\",\n  \"type\": \"object\",\n"
-                      "  \"additionalProperties\": false,\n  \"properties\": {\n    \"$schema\": {\"type\":\"string\"}");
+    dc_put_text(text,
+                "{\n  \"$schema\": \"http://json-schema.org/draft-07/schema#\",\n"
+                "  \"title\": \"detcordd's config file\",\n  \"type\": \"object\",\n"
+                "  \"additionalProperties\": false,\n  \"properties\": {\n    \"$schema\": {\"type\":\"string\"}");
     for (size_t i = 0; i < dc_option_count; i++) {
         const dc_option *option = &dc_option_table[i];
         dc_put_format(text, ",\n    \"%s\": {\n      \"description\": ", option->key);

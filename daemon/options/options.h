@@ -4,6 +4,7 @@
 
 #include "daemon/http/access.h"
 #include "detcord/command.h"
+#include "lib/catalog/json/secret.h"
 #include "lib/sim/bytes.h"
 
 #define DC_MAX_OPTION_LIST 64
@@ -29,7 +30,14 @@ typedef struct dc_endpoint {
     const char *path; /* of a Unix socket, or NULL */
 } dc_endpoint;
 
-typedef enum dc_action { DC_RUN, DC_PRINT_HELP, DC_PRINT_VERSION, DC_PRINT_SCHEMA, DC_PRINT_DEFAULTS, DC_CHECK } dc_action;
+typedef enum dc_action {
+    DC_RUN,
+    DC_PRINT_HELP,
+    DC_PRINT_VERSION,
+    DC_PRINT_SCHEMA,
+    DC_PRINT_DEFAULTS,
+    DC_CHECK
+} dc_action;
 
 /* The table in table.c describes each setting. */
 typedef struct dc_options {

@@ -49,7 +49,7 @@ static dc_status read_list(const dc_option *option, value_source source, const c
     }
     DC_TRY(dc_json_array(source.json, node, error));
     const cJSON *item;
-    cJSON_ArrayForEach(item, node) {
+    cJSON_ArrayForEach (item, node) {
         if (list->count == DC_MAX_OPTION_LIST) {
             return DC_JSON_FAIL(source.json, item, error, "at most %d may be given", DC_MAX_OPTION_LIST);
         }
@@ -72,7 +72,7 @@ static dc_status read_figures(const dc_option *option, const dc_json *json, cons
     }
     double *value = figures->value;
     const cJSON *item;
-    cJSON_ArrayForEach(item, node) {
+    cJSON_ArrayForEach (item, node) {
         DC_TRY(dc_json_number(json, item, option->least, option->most, value++, error));
     }
     return DC_OK;
@@ -127,14 +127,14 @@ static const dc_option *find_key(dc_suggestion *key) {
 static dc_status store_config(dc_options *options, value_source source, const cJSON *root, dc_error *error) {
     DC_TRY(dc_json_object(source.json, root, error));
     const cJSON *member;
-    cJSON_ArrayForEach(member, root) {
+    cJSON_ArrayForEach (member, root) {
         dc_suggestion key = {.word = member->string};
         const dc_option *option = find_key(&key);
         if (option && !cJSON_IsNull(member)) {
             DC_TRY(store(options, option, source, member, error));
         } else if (strcmp(key.word, "token") == 0 || strcmp(key.word, "join_secret") == 0) {
-            return DC_JSON_FAIL(source.json, member, error, "a secret goes in a file of its own; name it in \"%s_file\"",
-                                key.word);
+            return DC_JSON_FAIL(source.json, member, error,
+                                "a secret goes in a file of its own; name it in \"%s_file\"", key.word);
         } else if (!option && strcmp(key.word, "$schema") != 0) {
             return dc_json_unknown_field(source.json, member, key.best, error);
         }
@@ -204,9 +204,12 @@ static bool find_action(const char *word, dc_action *action) {
     static const struct {
         const char *flag;
         dc_action action;
-    } actions[] = {{"--help", DC_PRINT_HELP},          {"-h", DC_PRINT_HELP},
-                   {"--version", DC_PRINT_VERSION},    {"--print-schema", DC_PRINT_SCHEMA},
-                   {"--print-defaults", DC_PRINT_DEFAULTS}, {"--check", DC_CHECK}};
+    } actions[] = {{"--help", DC_PRINT_HELP},
+                   {"-h", DC_PRINT_HELP},
+                   {"--version", DC_PRINT_VERSION},
+                   {"--print-schema", DC_PRINT_SCHEMA},
+                   {"--print-defaults", DC_PRINT_DEFAULTS},
+                   {"--check", DC_CHECK}};
     for (size_t i = 0; i < DC_COUNT(actions); i++) {
         if (strcmp(word, actions[i].flag) == 0) {
             *action = actions[i].action;
@@ -233,8 +236,8 @@ static dc_status find_flag(const char *word, const dc_option **option, bool *neg
         return DC_OK;
     }
     if (strcmp(key, "token") == 0 || strcmp(key, "join_secret") == 0) {
-        return DC_FAIL(error, DC_INVALID, "other users can read a command line; put the secret in a file and use %.*s-file",
-                       length, word);
+        return DC_FAIL(error, DC_INVALID,
+                       "other users can read a command line; put the secret in a file and use %.*s-file", length, word);
     }
     dc_suggest(&name, "config");
     char flag[DC_FLAG_SIZE];

@@ -1,12 +1,10 @@
 /* From the settings as they were written to addresses, rules and secrets. */
 #include "daemon/options/table.h"
 
-#include "lib/catalog/json/file.h"
 #include "lib/sim/support.h"
 
 #include <math.h>
 #include <netdb.h>
-#include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,8 +14,8 @@ static dc_status look_up(const char *flag, const char *name, int family, dc_endp
     struct addrinfo *found;
     int failure = getaddrinfo(name, NULL, &(struct addrinfo){.ai_family = family, .ai_socktype = SOCK_STREAM}, &found);
     if (failure) {
-        return DC_FAIL(error, DC_INVALID, "%s: no %saddress for \"%s\": %s", flag, family == AF_INET ? "IPv4 " : "", name,
-                       gai_strerror(failure));
+        return DC_FAIL(error, DC_INVALID, "%s: no %saddress for \"%s\": %s", flag, family == AF_INET ? "IPv4 " : "",
+                       name, gai_strerror(failure));
     }
     getnameinfo(found->ai_addr, found->ai_addrlen, endpoint->host, sizeof endpoint->host, NULL, 0, NI_NUMERICHOST);
     freeaddrinfo(found);
@@ -83,37 +81,6 @@ static dc_status resolve_addresses(dc_options *options, dc_error *error) {
     return DC_OK;
 }
 
-static dc_status keep_secret(const char *origin, const char *text, size_t size, char *secret, dc_error *error) {
-    static const char mark[] = "\xef\xbb\xbf";
-    size_t start = strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
-    start += strspn(text + start, " \t\r\n");
-    while (size > start && text[size - 1] && strchr(" \t\r\n", text[size - 1])) {
-        size--;
-    }
-    size_t length = size - start;
-    if (length == 0 || length > DC_MAX_SECRET || strcspn(text + start, "\r\n") < length) {
-        return DC_FAIL(error, DC_INVALID, "%s: a secret must be one line of 1 to %d bytes of UTF-8", origin,
-                       DC_MAX_SECRET);
-    }
-    memcpy(secret, text + start, length);
-    secret[length] = '\0';
-    return DC_OK;
-}
-
-/* An empty secret is an error, never "no secret": a slip in a unit file must not open the daemon to everyone. */
-static dc_status read_secret(const char *path, const char *variable, char *secret, dc_error *error) {
-    if (!path) {
-        const char *text = getenv(variable);
-        return text ? keep_secret(variable, text, strlen(text), secret, error) : DC_OK;
-    }
-    dc_bytes bytes;
-    DC_TRY(dc_read_file(path, 4096, NULL, &bytes, error));
-    dc_status status = keep_secret(path, (const char *)bytes.data, bytes.size, secret, error);
-    sodium_memzero(bytes.data, bytes.size);
-    dc_bytes_free(&bytes);
-    return status;
-}
-
 static uint32_t scaled(double value, double unit) {
     return (uint32_t)lround(value * unit);
 }
@@ -139,10 +106,12 @@ static dc_status resolve_rules(dc_options *options, dc_error *error) {
 }
 
 dc_status dc_options_resolve(dc_options *options, dc_error *error) {
-    DC_TRY(read_secret(options->token_file, "DETCORD_TOKEN", options->token, error));
-    memcpy(options->http_token, options->token, sizeof options->token);
-    DC_TRY(read_secret(options->http_token_file, "DETCORD_HTTP_TOKEN", options->http_token, error));
-    DC_TRY(read_secret(options->join_secret_file, "DETCORD_JOIN_SECRET", options->join_secret, error));
+    DC_TRY(dc_read_secret(options->token_file, "DETCORD_TOKEN", options->token, error));
+    DC_TRY(dc_read_secret(options->http_token_file, "DETCORD_HTTP_TOKEN", options->http_token, error));
+    if (!options->http_token[0]) {
+        memcpy(options->http_token, options->token, sizeof options->token);
+    }
+    DC_TRY(dc_read_secret(options->join_secret_file, "DETCORD_JOIN_SECRET", options->join_secret, error));
     DC_TRY(resolve_addresses(options, error));
     return resolve_rules(options, error);
 }

@@ -7,7 +7,8 @@
 
 #define OPTION(field, type, ...) \
     { #field, offsetof(dc_options, field), DC_OPTION_##type, __VA_ARGS__ }
-#define LIMIT(field, standard, low, high, ...) OPTION(field, COUNT, #standard, "N", __VA_ARGS__, .least = low, .most = high)
+#define LIMIT(field, standard, low, high, ...) \
+    OPTION(field, COUNT, #standard, "N", __VA_ARGS__, .least = low, .most = high)
 
 static const char *const levels[] = {"debug", "info", "warn", "error", NULL};
 static const char *const presets[] = {"default", "lab", NULL};
@@ -16,10 +17,11 @@ const dc_option dc_option_table[] = {
     OPTION(ingest, LIST, "[\"127.0.0.1:7440\"]", "ADDRESS",
            "Where game servers connect: HOST:PORT or unix:PATH. May repeat.", .heading = "Addresses"),
     OPTION(listen, TEXT, "\"127.0.0.1:7441\"", "HOST:PORT", "Where ENet clients connect; IPv4 only."),
-    OPTION(http, TEXT, "\"127.0.0.1:7442\"", "HOST:PORT", "Where /healthz, /metrics and the viewer are served, or off."),
+    OPTION(http, TEXT, "\"127.0.0.1:7442\"", "HOST:PORT",
+           "Where /healthz, /metrics and the viewer are served, or off."),
     OPTION(lan, SWITCH, "false", NULL, "Take clients on every interface, and answer discovery."),
-    OPTION(ready_file, TEXT, NULL, "FILE", "Once ready, write the bound addresses here as JSON. Port 0 takes a free port.",
-           .is_path = true),
+    OPTION(ready_file, TEXT, NULL, "FILE",
+           "Once ready, write the bound addresses here as JSON. Port 0 takes a free port.", .is_path = true),
 
     OPTION(seed, SEED, NULL, "N", "The seed of each match whose hello gives none. Random if unset.",
            .heading = "Matches"),
@@ -79,8 +81,8 @@ const dc_option dc_option_table[] = {
           "Bytes waiting for the disk in one match, past which its recording is given up."),
     OPTION(client_timeout_seconds, NUMBER, "30", "S", "A client that is silent for this long is dropped.", .least = 0.1,
            .most = 86400),
-    OPTION(idle_seconds, NUMBER, "600", "S", "A match with no producer and no client is freed after this long. 0 is never.",
-           .most = 1e7),
+    OPTION(idle_seconds, NUMBER, "600", "S",
+           "A match with no producer and no client is freed after this long. 0 is never.", .most = 1e7),
     OPTION(stall_seconds, NUMBER, "30", "S",
            "A producer is cut off after this long with a full queue, or without giving the token.", .least = 0.05,
            .most = 1e7),

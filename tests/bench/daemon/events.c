@@ -31,7 +31,8 @@ void events_invent(event_list *list) {
     for (uint32_t i = 0; i < 5000; i++) {
         uint64_t bits = dc_mix64(i, 1);
         char line[160];
-        snprintf(line, sizeof line, "{\"op\":\"play\",\"effect\":\"%s\",\"at\":[%.3f,1.5,%.3f],\"direction\":[0,1,0]}\n",
+        snprintf(line, sizeof line,
+                 "{\"op\":\"play\",\"effect\":\"%s\",\"at\":[%.3f,1.5,%.3f],\"direction\":[0,1,0]}\n",
                  effects[i % DC_COUNT(effects)], (double)(bits & 0xfff) / 64, (double)(bits >> 12 & 0xfff) / 64);
         add(list, i / 20.0, line);
     }

@@ -78,7 +78,8 @@ static void wire(void) {
               "with UDP/IP");
     const char *workload = "wire bytes at 2,000 events/s";
     if (needs_traces(workload)) {
-        load_def def = {.clients = 4, .events = &events, .count = events.count / 4, .rate = BUSY_RATE, .drain_seconds = 1};
+        load_def def = {
+            .clients = 4, .events = &events, .count = events.count / 4, .rate = BUSY_RATE, .drain_seconds = 1};
         event_list quarter = {allocate(def.count, sizeof *events.items), def.count};
         for (uint32_t i = 0; i < def.count; i++) {
             quarter.items[i] = events.items[i / 128 * 512 + i % 128]; /* runs from all through the three traces */
@@ -111,8 +112,12 @@ static void report_crowd(const char *workload, const load_result *result) {
 }
 
 static void crowd(void) {
-    load_result result = run_load((load_def){
-        .record = true, .clients = 1024, .events = &events, .count = 3 * BUSY_RATE, .rate = BUSY_RATE, .drain_seconds = 3});
+    load_result result = run_load((load_def){.record = true,
+                                             .clients = 1024,
+                                             .events = &events,
+                                             .count = 3 * BUSY_RATE,
+                                             .rate = BUSY_RATE,
+                                             .drain_seconds = 3});
     report_crowd("1,024 clients at 2,000 events/s, recorded", &result);
     bench_row("the same: memory", result.peak_megabytes, "MB", BENCH_AT_MOST, 128, "peak resident");
 }
@@ -198,7 +203,8 @@ int main(int count, char **words) {
     files.rlim_cur = DC_MIN(files.rlim_max, DC_MAX(files.rlim_cur, 4096));
     setrlimit(RLIMIT_NOFILE, &files);
     require(enet_initialize() == 0, "ENet");
-    have_traces = events_load(&events, "osp_duel") && events_load(&events, "cpma_2v2") && events_load(&events, "cpma_ctfs");
+    have_traces =
+        events_load(&events, "osp_duel") && events_load(&events, "cpma_2v2") && events_load(&events, "cpma_ctfs");
     if (!have_traces) {
         events_invent(&events);
     }
