@@ -73,7 +73,7 @@ void WEB_EXPORT(live_update)(double seconds) {
 
 void WEB_EXPORT(live_messages)(void) {
     page_list("messages");
-    dc_message message;
+    dc_outgoing message;
     while (dc_replica_next_message(replica, &message)) {
         page_bytes(NULL, message.bytes, message.size);
     }
