@@ -18,7 +18,8 @@ typedef struct script {
     bool whole;
     late_play *late;
     uint32_t late_count, late_capacity, late_printed;
-    uint32_t highest; /* handle so far */
+    uint32_t highest;   /* handle so far */
+    uint32_t last_tick; /* printed */
     cli_handles numbers;
     dc_writer line;
     cli_restated restated;
@@ -70,6 +71,7 @@ static int by_handle(const void *a, const void *b) {
 
 static void print(script *self, uint32_t tick) {
     dc_message *message = &self->restated.message;
+    self->last_tick = tick;
     message->has_time = true;
     message->time = cli_tick_seconds(tick);
     dc_encode_message(&self->line, DC_ENCODING_JSON, message);
@@ -161,7 +163,13 @@ static dc_status print_script(script *self, dc_error *error) {
         cli_note("this script is a part of the match: each effect keeps its seed, but handles, caps and older marks "
                  "differ, and so do digests; \"detcord cut\" keeps those");
     }
-    return visit_all(self, print_moment, error);
+    dc_status status = visit_all(self, print_moment, error);
+    if (self->whole && self->recording->to > 0) {
+        /* Otherwise `sim` would stop with the last finite effect, which may be sooner or later. */
+        dc_message_init(message, DC_EVENT_END);
+        print(self, DC_MAX(self->recording->to - 1, self->last_tick));
+    }
+    return status;
 }
 
 dc_status cli_print_script(const cli_recording *recording, const cli_filter *filter, dc_error *error) {
