@@ -4,7 +4,7 @@ type Argument = number | boolean | string | ArrayBufferView;
 type Container = Record<string, unknown> | unknown[];
 type Exports = Record<string, (...values: number[]) => number> & { memory: WebAssembly.Memory };
 
-const WASI_NOT_SUPPORTED = 58;
+const WASI_BAD_FILE = 8;
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
@@ -18,8 +18,8 @@ export class Module {
   static async load(): Promise<Module> {
     const code = await (compiled ??= WebAssembly.compileStreaming(fetch("viewer.wasm")));
     const module = new Module();
-    // libc's formatting code refers to files, but the libraries never open one.
-    const wasi = Object.fromEntries(WebAssembly.Module.imports(code).map(({ name }) => [name, () => WASI_NOT_SUPPORTED]));
+    // libc looks for open folders as it starts, and this answer tells it that there are none.
+    const wasi = Object.fromEntries(WebAssembly.Module.imports(code).map(({ name }) => [name, () => WASI_BAD_FILE]));
     const instance = await WebAssembly.instantiate(code, { page: module.imports(), wasi_snapshot_preview1: wasi });
     module.exports = instance.exports as Exports;
     module.exports._initialize();

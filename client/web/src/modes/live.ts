@@ -14,14 +14,14 @@ const KEPT_EVENTS = 500;
 const FOLLOW_TICKS = 2 * TICK_RATE; // the camera stays with an explosion for at least this long
 
 function clientRow({ name, rtt_ms, loss, state }: Client): HTMLElement {
-  const tone = state.includes("desync") ? "bad" : state === "in_sync" ? "good" : "";
+  const tone = state === "desynced" || state === "stalled" ? "bad" : state === "live" ? "good" : "";
   return element(
     "tr",
     "",
     Object.assign(element("td", "", name || "(no name)"), { title: name }),
     element("td", "", `${rtt_ms.toFixed(0)} ms`),
     element("td", loss > 0.05 ? "bad" : "", `${(100 * loss).toFixed(0)}%`),
-    element("td", tone, state.replace("_", " ")),
+    element("td", tone, state === "live" ? "in sync" : state),
   );
 }
 
