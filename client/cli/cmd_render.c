@@ -299,7 +299,7 @@ const cli_command cli_cmd_render = {
         CLI_CATALOG_OPTION, {"variant", "NAME", "a name, a number, or all"},
         {"seed", "N", "the effect's seed (default 1)"}, {"scale", "X", "the effect's scale (default 1)"},
         {"value", "NAME=X", "one of the effect's values; may repeat", 0, CLI_REPEATS},
-        {"at", "X,Y,Z", "where it plays (default: 0.1 m up, or 1.3 m if it would be buried)"},
+        {"at", "X,Y,Z", "where it plays (default: 0.1 m up, or 1.3 m if it is brief or would be buried)"},
         {"direction", "X,Y,Z", "where it is aimed"}, {"normal", "X,Y,Z", "of the surface that it plays on"},
         {"velocity", "X,Y,Z", "move it at this many metres a second"}, {"target", "X,Y,Z", "what the camera looks at"},
         {"yaw", "DEGREES", "go round the target; 0 looks along -z (default 25)"},

@@ -36,7 +36,7 @@ typedef struct dc_survey {
         float screen;     /* the strongest screen channel or light */
     } samples[DC_SURVEY_SAMPLES];
     float buried; /* the share of the early particles that is under the ground */
-    bool weather;
+    bool weather, marks;
 } dc_survey;
 
 dc_status dc_survey_film(dc_film *film, dc_survey *survey, dc_error *error);

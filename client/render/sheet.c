@@ -68,14 +68,18 @@ static dc_status open_film(const dc_sheet *sheet, const dc_subject *subject, dc_
     return DC_OK;
 }
 
-/* What is played on a body or a weapon has no place on the ground, and nor has what would sink into it. */
+/* What would sink into the ground was not meant for it, and what is brief and has nothing flat suits the air. */
 static bool belongs_higher(const dc_pack *pack, const char *effect, const dc_survey *survey) {
-    uint32_t index = dc_pack_find(pack, effect);
     dc_effect_info info = {0};
-    dc_pack_effect(pack, index, &info);
-    const char *group = dc_pack_text(pack, index, "group", "en");
-    bool carried = group != NULL && strstr(group, "first") != NULL;
-    return !info.capped && !survey->weather && (carried || survey->buried > 0.1F);
+    dc_pack_effect(pack, dc_pack_find(pack, effect), &info);
+    bool fleeting = !survey->marks && info.duration < 3 * DC_TICK_RATE / 2;
+    dc_emitter_info emitter;
+    for (uint32_t index = 0; index < info.emitter_count && dc_pack_emitter(pack, info.first_emitter + index, &emitter);
+         index++) {
+        fleeting = fleeting && emitter.form != DC_FORM_HORIZONTAL && emitter.form != DC_FORM_DECAL &&
+                   emitter.form != DC_FORM_RING;
+    }
+    return !info.capped && !survey->weather && (fleeting || survey->buried > 0.3F);
 }
 
 static dc_status choose_ticks(const dc_sheet *sheet, const dc_survey *survey, take *shoot, dc_error *error) {

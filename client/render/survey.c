@@ -104,6 +104,10 @@ static dc_status survey_with(onlooker *looker, dc_film *film, dc_survey *survey,
             early += sample->bulk;
         }
         survey->weather = survey->weather || (film->local != NULL && has_weather(looker->world));
+        for (int kind = 0; kind < DC_MARK_KINDS; kind++) {
+            survey->marks =
+                survey->marks || dc_ledger_mark_count(dc_world_ledger(looker->world), (dc_mark_kind)kind) > 0;
+        }
         if (film->local != NULL && dc_ledger_effect_count(dc_world_ledger(looker->world)) == 0) {
             break;
         }
@@ -149,19 +153,33 @@ bool dc_survey_has_particles(const dc_survey *survey) {
 }
 
 uint32_t dc_survey_end(const dc_survey *survey) {
-    float faint = 0.12F * most_bulk(survey);
+    float faint = 0.25F * most_bulk(survey);
     uint32_t last = survey->count - 1;
-    while (!survey->weather && last > 0 && survey->samples[last].bulk <= faint && survey->samples[last].screen < 0.1F) {
+    while (!survey->weather && last > 0 && survey->samples[last].bulk <= faint &&
+           (faint > 0.0F || survey->samples[last].screen < 0.1F)) {
         last--;
     }
     return survey->samples[last].tick;
 }
 
 /* How much the stretch that ends with this sample deserves a picture: by the logarithm of time, and by its glow. */
-static v4 claim(const dc_survey *survey, uint32_t index, uint32_t first) {
+static v4 claim(const dc_survey *survey, uint32_t index, uint32_t first, float ease) {
     const struct dc_survey_sample *sample = &survey->samples[index];
     float ticks = (float)(sample->tick - sample[-1].tick);
-    return (v4){ticks / ((float)(sample->tick - survey->samples[first].tick) + 3.0F), ticks * sample->glow};
+    return (v4){ticks / ((float)(sample->tick - survey->samples[first].tick) + ease), ticks * sample->glow};
+}
+
+/* The ticks from sample `first` until there is half as much to see as there will ever be. */
+static uint32_t rise_time(const dc_survey *survey, uint32_t first) {
+    float peak = 0.0F;
+    for (uint32_t index = first; index < survey->count; index++) {
+        peak = dc_maxf(peak, interest(&survey->samples[index]));
+    }
+    uint32_t risen = first;
+    while (interest(&survey->samples[risen]) < 0.5F * peak) {
+        risen++;
+    }
+    return survey->samples[risen].tick - survey->samples[first].tick;
 }
 
 void dc_survey_spread(const dc_survey *survey, uint32_t end, uint32_t *ticks, uint32_t count) {
@@ -171,18 +189,23 @@ void dc_survey_spread(const dc_survey *survey, uint32_t end, uint32_t *ticks, ui
            interest(&samples[first]) == 0.0F) {
         first++;
     }
-    /* In its very first tick a burst has not left its birthplace. */
-    first += first + 1 < survey->count && end - samples[first].tick > count;
+    /* In its very first tick a burst has not left its birthplace, and what builds up slowly shows little for longer. */
+    uint32_t rise = rise_time(survey, first);
+    uint32_t start = samples[first].tick + 1 + DC_MIN(rise / 5, EARLY_TICKS);
+    while (first + 1 < survey->count && samples[first].tick < start && samples[first].tick + count < end) {
+        first++;
+    }
+    float ease = survey->weather ? (float)end + 1.0F : 3.0F + 0.6F * (float)rise;
     v4 total = {1.0e-9F, 1.0e-9F};
     uint32_t last = first;
     for (; last + 1 < survey->count && samples[last + 1].tick <= end; last++) {
-        total += claim(survey, last + 1, first);
+        total += claim(survey, last + 1, first, ease);
     }
     v4 weights = total[1] > 1.0e-6F ? (v4){0.8F / total[0], 0.2F / total[1]} : (v4){1.0F / total[0]};
     float reached = 0.0F;
     for (uint32_t picture = 0, index = first; picture < count; picture++) {
         while (index < last && reached * (float)(count - 1) < (float)picture) {
-            reached += v4_dot(claim(survey, ++index, first), weights);
+            reached += v4_dot(claim(survey, ++index, first, ease), weights);
         }
         ticks[picture] = picture > 0 ? DC_MAX(samples[index].tick, ticks[picture - 1] + 1) : samples[index].tick;
     }

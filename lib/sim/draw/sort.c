@@ -1,7 +1,7 @@
 /* Puts a filled frame's quads, instances and meshes in order from far to near. */
 #include "lib/sim/draw/drawer.h"
 
-enum { FEW = 32, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+enum { FEW = 32, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, PASSES = 32 / DIGIT_BITS };
 
 static void sort_few(dc_sort_item *items, uint32_t count) {
     for (uint32_t next = 1; next < count; next++) {
@@ -14,25 +14,45 @@ static void sort_few(dc_sort_item *items, uint32_t count) {
     }
 }
 
+static uint32_t digit_of(const dc_sort_item *item, uint32_t pass) {
+    return (item->key >> pass * DIGIT_BITS) % DIGITS;
+}
+
+/* `places` comes with how many items have each digit. */
+static void deal(const dc_sort_item *from, dc_sort_item *to, uint32_t count, uint32_t pass, uint32_t places[DIGITS]) {
+    for (uint32_t digit = 0, before = 0; digit < DIGITS; digit++) {
+        before += places[digit];
+        places[digit] = before - places[digit];
+    }
+    for (uint32_t index = 0; index < count; index++) {
+        to[places[digit_of(&from[index], pass)]++] = from[index];
+    }
+}
+
 void dc_sort_items(dc_sort_item *items, uint32_t count) {
     if (count <= FEW) {
         sort_few(items, count);
         return;
     }
-    dc_sort_item *const halves[2] = {items, items + count};
-    for (uint32_t pass = 0; pass < 32 / DIGIT_BITS; pass++) {
-        const dc_sort_item *from = halves[pass % 2];
-        dc_sort_item *to = halves[1 - pass % 2];
-        uint32_t starts[DIGITS + 1] = {0};
-        for (uint32_t index = 0; index < count; index++) {
-            starts[(from[index].key >> pass * DIGIT_BITS) % DIGITS + 1]++;
+    uint32_t places[PASSES][DIGITS] = {{0}};
+    for (uint32_t index = 0; index < count; index++) {
+        DC_UNROLL
+        for (uint32_t pass = 0; pass < PASSES; pass++) {
+            places[pass][digit_of(&items[index], pass)]++;
         }
-        for (uint32_t digit = 1; digit < DIGITS; digit++) {
-            starts[digit] += starts[digit - 1];
+    }
+    dc_sort_item *from = items;
+    dc_sort_item *to = items + count;
+    for (uint32_t pass = 0; pass < PASSES; pass++) {
+        if (places[pass][digit_of(from, pass)] < count) { /* or else they all have the same digit */
+            dc_sort_item *emptied = from;
+            deal(from, to, count, pass, places[pass]);
+            from = to;
+            to = emptied;
         }
-        for (uint32_t index = 0; index < count; index++) {
-            to[starts[(from[index].key >> pass * DIGIT_BITS) % DIGITS]++] = from[index];
-        }
+    }
+    if (from != items) {
+        memcpy(items, from, count * sizeof *items);
     }
 }
 
