@@ -78,10 +78,14 @@ static dc_status load_checkpoint(dc_player *player, const dc_record *record, dc_
     return dc_player_reband(player, error);
 }
 
+/* A checkpoint of `tick` itself may already hold some of that tick's commands. */
+static dc_index_entry checkpoint_before(const dc_recording *recording, uint32_t tick) {
+    return tick > 0 ? dc_recording_find(recording, tick - 1) : recording->index.entries[0];
+}
+
 dc_status dc_player_rewind(dc_player *player, uint32_t tick, dc_error *error) {
-    /* A checkpoint of `tick` itself may already hold some of that tick's commands. */
-    dc_index_entry entry = dc_recording_find(player->recording, tick > 0 ? tick - 1 : 0);
-    dc_cursor_go(player->cursor, tick > 0 ? entry : player->recording->index.entries[0]);
+    dc_index_entry entry = checkpoint_before(player->recording, tick);
+    dc_cursor_go(player->cursor, entry);
     player->world = NULL;
     dc_record record;
     dc_status status = dc_cursor_next(player->cursor, &record, error);
@@ -189,4 +193,35 @@ dc_status dc_player_reach(dc_player *player, uint32_t tick, uint32_t *reach, dc_
     DC_TRY(dc_player_run(player, tick, error));
     *reach = DC_MIN(dc_ledger_reach(player->ledger), tick);
     return DC_OK;
+}
+
+/* Puts the cursor before the records of `tick`, without acting on any. */
+static dc_status skip_to(dc_player *player, uint32_t tick, dc_error *error) {
+    dc_cursor_go(player->cursor, checkpoint_before(player->recording, tick));
+    dc_record record;
+    dc_status status = DC_OK;
+    while (status == DC_OK) {
+        status = dc_cursor_next_before(player->cursor, tick, &record, error);
+    }
+    return status == DC_END ? DC_OK : status;
+}
+
+dc_status dc_player_lead_in(dc_player *player, uint32_t tick, dc_ledger *spare, dc_error *error) {
+    const dc_recording *recording = player->recording;
+    uint32_t earliest = tick - DC_MIN(dc_pack_reach(recording->pack), tick);
+    uint32_t reach = 0;
+    if (checkpoint_before(recording, tick).tick >= earliest) {
+        DC_TRY(dc_player_reach(player, tick, &reach, error));
+        DC_TRY(dc_player_rewind(player, reach, error));
+        return dc_player_run(player, reach, error);
+    }
+    /* The checkpoint is far back, so keep a copy on the way rather than come all the way twice. */
+    DC_TRY(dc_player_rewind(player, tick, error));
+    DC_TRY(dc_player_run(player, earliest, error));
+    DC_TRY(dc_ledger_copy(spare, player->ledger, error));
+    DC_TRY(dc_player_run(player, tick, error));
+    reach = DC_MIN(dc_ledger_reach(player->ledger), tick);
+    DC_TRY(dc_ledger_copy(player->ledger, spare, error));
+    DC_TRY(skip_to(player, earliest, error));
+    return dc_player_run(player, reach, error);
 }

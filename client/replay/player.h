@@ -55,6 +55,9 @@ dc_status dc_player_take(dc_player *player, const dc_record *record, dc_error *e
 /* Leaves the bare ledger at `tick`, and gives the tick from which a world must run to be exact there. */
 dc_status dc_player_reach(dc_player *player, uint32_t tick, uint32_t *reach, dc_error *error);
 
+/* Leaves the bare ledger at that earlier tick instead. Not for a client's viewpoint. `spare` is scratch. */
+dc_status dc_player_lead_in(dc_player *player, uint32_t tick, dc_ledger *spare, dc_error *error);
+
 /* Gives every live effect the band that the viewpoint sees it in. */
 dc_status dc_player_reband(dc_player *player, dc_error *error);
 

@@ -28,6 +28,8 @@ static dc_status open_recording(dc_replay *replay, dc_error *error) {
 
 static dc_status start(dc_replay *replay, dc_error *error) {
     DC_TRY(open_recording(replay, error));
+    DC_TRY(dc_ledger_create(replay->recording.pack, &replay->recording.rules, &replay->def.allocator, &replay->spare,
+                            error));
     DC_TRY(dc_player_open(&replay->player, &replay->recording, error));
     DC_TRY(dc_player_create_world(&replay->recording, &replay->def.view, replay->def.notice_capacity, &replay->world,
                                   error));
@@ -60,6 +62,7 @@ void dc_replay_destroy(dc_replay *replay) {
     }
     dc_allocator allocator = replay->def.allocator;
     dc_world_destroy(replay->world);
+    dc_ledger_destroy(replay->spare);
     dc_player_close(&replay->player);
     dc_recording_close(&replay->recording);
     dc_input_close(&replay->input);

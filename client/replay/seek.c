@@ -31,16 +31,19 @@ static dc_status choose_join(dc_player *player, uint32_t tick, dc_error *error) 
     return status == DC_END ? DC_OK : status;
 }
 
-static dc_status rebuild(dc_replay *replay, uint32_t tick, dc_error *error) {
-    dc_player *player = &replay->player;
+/* No checkpoint holds a client's camera, or what is hidden from it, so this comes from the start of the file. */
+static dc_status lead_in_as_client(dc_player *player, uint32_t tick, dc_error *error) {
     uint32_t reach = 0;
     DC_TRY(dc_player_reach(player, tick, &reach, error));
-    if (player->viewpoint.as_client) {
-        DC_TRY(choose_join(player, tick, error));
-    }
-    /* No checkpoint holds a client's camera, or what is hidden from it. */
-    DC_TRY(dc_player_rewind(player, player->viewpoint.as_client ? 0 : reach, error));
-    DC_TRY(dc_player_run(player, reach, error));
+    DC_TRY(choose_join(player, tick, error));
+    DC_TRY(dc_player_rewind(player, 0, error));
+    return dc_player_run(player, reach, error);
+}
+
+static dc_status rebuild(dc_replay *replay, uint32_t tick, dc_error *error) {
+    dc_player *player = &replay->player;
+    DC_TRY(player->viewpoint.as_client ? lead_in_as_client(player, tick, error)
+                                       : dc_player_lead_in(player, tick, replay->spare, error));
     DC_TRY(dc_world_load(replay->world, player->ledger, error));
     player->world = replay->world;
     return dc_player_run(player, tick, error);

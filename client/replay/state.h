@@ -12,6 +12,7 @@ struct dc_replay {
     dc_recording recording;
     dc_player player;
     dc_world *world;
+    dc_ledger *spare;
     bool exact;      /* the world is the one that a seek to its tick would give */
     dc_error fault;  /* why it cannot step until the next seek */
     dc_error damage; /* the first met in playing */

@@ -9,7 +9,9 @@
 
 enum {
     CHUNK_BYTES = 1024, /* the most that a cut loses, for 1% of overhead */
-    /* A checkpoint is due when the bytes since the last are this many times its cost... */
+    /* A checkpoint is due when it would keep the bytes since the last within this many for each command... */
+    BYTES_PER_COMMAND = 21,
+    /* ...or when those bytes are this many times its cost... */
     BYTES_PER_CHECKPOINT_BYTE = 3,
     LEAST_CHECKPOINT_COST = 1024,
     LEAST_CHECKPOINT_TICKS = 300,
@@ -34,7 +36,7 @@ struct dc_recorder {
     bool tick_has_commands;
 
     uint32_t ledger_tick; /* at the last dc_recorder_tick */
-    uint64_t checkpoint_cost, segment_start, work;
+    uint64_t checkpoint_cost, segment_start, segment_commands, work;
 };
 
 static bool failed(dc_recorder *recorder) {
@@ -102,6 +104,7 @@ void dc_recorder_seal(dc_recorder *recorder, uint32_t tick) {
 static void add_command(dc_recorder *recorder, uint32_t tick, const dc_command *command) {
     dc_put_command(&recorder->bits, &recorder->frames, tick, command);
     recorder->chunk_commands++;
+    recorder->segment_commands++;
     recorder->commands_since_note++;
     recorder->tick_has_commands = true;
     recorder->file.totals.commands++;
@@ -159,7 +162,7 @@ static void write_checkpoint(dc_recorder *recorder, uint32_t tick, const dc_byte
     recorder->written_seal = recorder->record_tick = recorder->ledger_tick = tick;
     recorder->checkpoint_cost = saved->size;
     recorder->segment_start = recorder->file.good_size;
-    recorder->work = 0;
+    recorder->work = recorder->segment_commands = 0;
 }
 
 void dc_recorder_checkpoint(dc_recorder *recorder, const dc_ledger *ledger, bool after_gap) {
@@ -172,8 +175,11 @@ void dc_recorder_checkpoint(dc_recorder *recorder, const dc_ledger *ledger, bool
 
 static bool checkpoint_due(const dc_recorder *recorder) {
     uint64_t cost = DC_MAX(recorder->checkpoint_cost, LEAST_CHECKPOINT_COST);
+    uint64_t end = recorder->file.good_size + recorder->run.size + recorder->notes.size;
+    uint64_t bytes = end - DC_MIN(recorder->segment_start, end);
     return recorder->file.totals.ticks - recorder->file.last_checkpoint.tick >= LEAST_CHECKPOINT_TICKS &&
-           (recorder->file.good_size >= recorder->segment_start + cost * BYTES_PER_CHECKPOINT_BYTE ||
+           (bytes + cost <= recorder->segment_commands * BYTES_PER_COMMAND ||
+            bytes >= cost * BYTES_PER_CHECKPOINT_BYTE ||
             recorder->work >= DC_MAX(cost * WORK_PER_CHECKPOINT_BYTE, LEAST_CHECKPOINT_WORK));
 }
 

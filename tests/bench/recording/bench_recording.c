@@ -91,14 +91,17 @@ static void measure_size(const char *workload) {
     dc_replay_destroy(replay);
 }
 
+static double time_seek(dc_replay *replay, uint32_t tick) {
+    double start = bench_cpu_seconds();
+    require(dc_replay_seek(replay, tick, NULL) == DC_OK, "a seek failed");
+    return (bench_cpu_seconds() - start) * 1000;
+}
+
 /* Backwards through the minute, so that each seek builds its world anew. */
-static double median_seek(dc_replay *replay, uint32_t minute, double *slowest) {
+static double median_seek(dc_replay *replay, uint32_t minute) {
     double samples[SEEKS];
     for (uint32_t i = 0; i < SEEKS; i++) {
-        double start = bench_cpu_seconds();
-        require(dc_replay_seek(replay, (minute + 1) * MINUTE - i * (MINUTE / SEEKS), NULL) == DC_OK, "a seek failed");
-        samples[i] = (bench_cpu_seconds() - start) * 1000;
-        *slowest = DC_MAX(*slowest, samples[i]);
+        samples[i] = time_seek(replay, (minute + 1) * MINUTE - i * (MINUTE / SEEKS));
     }
     return bench_median(samples, SEEKS);
 }
@@ -114,19 +117,24 @@ static double peak_megabytes(void) {
 static void measure_seeks(void) {
     usage memory = {0};
     dc_replay *replay = open_recording(&memory);
-    double slowest = 0;
-    double early = median_seek(replay, 3, &slowest);
-    double late = median_seek(replay, 59, &slowest);
+    double early = median_seek(replay, 3);
+    double late = median_seek(replay, 59);
     bench_row("seek at minute 3 of a looped trace", early, "ms", BENCH_AT_MOST, 200, "median of %d", SEEKS);
     bench_row("seek at minute 59", late, "ms", BENCH_AT_MOST, 200, "%.2f times minute 3", late / early);
-    for (uint32_t minute = 59; minute > 0; minute--) {
-        double start = bench_cpu_seconds();
-        require(dc_replay_seek(replay, minute * MINUTE, NULL) == DC_OK, "a seek failed");
-        double taken = (bench_cpu_seconds() - start) * 1000;
+    dc_replay_destroy(replay);
+}
+
+/* The cost rises from each checkpoint to the next, so the slowest of an hour shows whether it grows with the file. */
+static double slowest_seek(uint32_t hour) {
+    usage memory = {0};
+    dc_replay *replay = open_recording(&memory);
+    double slowest = 0;
+    for (uint32_t minute = hour * 60; minute > (hour - 1) * 60; minute--) {
+        double taken = time_seek(replay, minute * MINUTE);
         slowest = DC_MAX(slowest, taken);
     }
-    bench_row("the slowest seek", slowest, "ms", BENCH_AT_MOST, 200, "of those, and one to each minute");
     dc_replay_destroy(replay);
+    return slowest;
 }
 
 int main(void) {
@@ -147,6 +155,9 @@ int main(void) {
     measure_seeks();
     double one_hour = peak_megabytes();
     record("cpma_ctfs", 2 * 3600);
+    double first = slowest_seek(1);
+    bench_row("the slowest seek in a second hour", slowest_seek(2), "ms", BENCH_AT_MOST, 200,
+              "of one to each minute; %.1f ms in the first hour", first);
     double two_hours = peak_megabytes();
     bench_row("memory to play two hours", two_hours, "MB", BENCH_NO_TARGET, 0, "one hour takes %.2f MB; medium profile",
               one_hour);
