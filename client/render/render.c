@@ -93,6 +93,10 @@ static void paint_quad(dc_renderer *renderer, const dc_draw_batch *batch, dc_pai
         corner[index] = (dc_corner){at, shade(quad[index].color, light), quad[index].u, quad[index].v};
     }
     paint.softness = quad->softness;
+    v4 normal = v4_unit(v4_cross(corner[1].at - corner[0].at, corner[3].at - corner[0].at));
+    if (paint.kind == DC_PAINT_SURFACE && paint.faces == DC_FACES_BOTH && normal[1] > 0.2F) {
+        paint.faces = DC_FACES_FRONT; /* or a crater's near wall would show through its rim */
+    }
     dc_paint_triangle(renderer, &paint, &corner[0], &corner[1], &corner[2]);
     dc_paint_triangle(renderer, &paint, &corner[0], &corner[2], &corner[3]);
 }

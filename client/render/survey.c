@@ -44,6 +44,8 @@ static blob blob_at(const dc_draw_list *list, uint32_t index) {
         made.at = v4_from(quad[0].at) + 0.5F * (across + along);
         made.radius = 0.36F * sqrtf(dc_minf(v4_dot(across, across), v4_dot(along, along)));
         color = v4_color(quad[2].color);
+        /* The quads of a ring or a draped mark each show a sliver of their texture, and count as one between them. */
+        color[3] *= quad->softness > 0.0F ? 1.0F : dc_minf(4.0F * dc_absf(quad[3].v - quad[0].v), 1.0F);
     } else {
         const dc_mesh_instance *mesh = &list->meshes[index - list->quad_count];
         made.at = v4_from(mesh->at);
@@ -232,6 +234,7 @@ static dc_status gather(crowd *all, const dc_draw_list *list, dc_error *error) {
     float bulk = 1.0e-12F;
     for (uint32_t index = 0; index < count; index++) {
         added[index] = blob_at(list, index);
+        added[index].weight *= sqrtf(added[index].radius); /* a cloud matters more than its many sparks */
         bulk += added[index].weight;
     }
     for (uint32_t index = 0; index < count; index++) {

@@ -50,7 +50,7 @@ static dc_status from_picture(dc_pyramid *texture, const dc_picture *picture, dc
 }
 
 static dc_status generate(const dc_renderer *renderer, dc_builtin builtin, dc_picture *picture, dc_error *error) {
-    int side = (renderer->height > 600 ? 256 : 128) * (builtin >= DC_TEXTURE_PUFF_2X2 ? 2 : 1);
+    int side = (renderer->height > 400 ? 256 : 128) * (builtin >= DC_TEXTURE_PUFF_2X2 ? 2 : 1);
     DC_TRY(dc_picture_create(picture, side, side, 4, error));
     return dc_builtin_fill(builtin, (uint32_t)side, picture->pixels, picture->stride * (size_t)side, error);
 }

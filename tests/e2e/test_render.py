@@ -181,6 +181,12 @@ class Render(Case):
         self.assertIn("no/x.png", self.detcord("render", "fire", "-o", "no/x.png", status=2).stderr)
         self.assertEqual(list(self.dir.iterdir()), [])
 
+    def test_a_name_that_ends_in_jpg_gives_a_jpeg_that_can_be_a_texture(self):
+        self.detcord("render", *self.catalog({"color": "#0000ff", "size": 9}), *STILL, "-o", "blue.jpg")
+        self.assertEqual((self.dir / "blue.jpg").read_bytes()[:2], b"\xff\xd8")
+        red, _, blue = self.middle({"texture": "blue.jpg"})
+        self.assertTrue(blue > 200 and red < 30)
+
     def test_the_gallery_script_writes_a_page_and_its_pictures(self):
         subprocess.run([ROOT / "scripts" / "gallery", "--docs", self.dir, "--only", "m67"], check=True, timeout=120,
                        capture_output=True)
