@@ -55,7 +55,7 @@ class Crashes(Recorded):
     def play_until_killed(self, server, events, acks, heard, chance):
         try:
             for event in events:
-                if event["id"] not in acks:
+                if event["id"] not in acks or event is events[-1]:
                     server.send(event)
             while (message := server.read()) is not None:
                 if "seq" in message:
@@ -81,7 +81,6 @@ class Crashes(Recorded):
             server = self.join(daemon, producer="a", run="1", received=len(heard))
             killer = threading.Timer(chance.uniform(0, 0.08), getattr(daemon, how))
             killer.start()
-            server.send(events[-1])
             self.play_until_killed(server, events, acks, heard, random.Random(chance.random()))
             killer.join()
 
@@ -89,7 +88,7 @@ class Crashes(Recorded):
         server = self.join(daemon, producer="a", run="1", received=len(heard))
         for event in events:
             ack = server.ask(**event)
-            self.assertEqual([ack["handle"], ack], [event["id"], acks.get(event["id"], ack)])
+            self.assertEqual([ack.get("handle"), ack], [event["id"], acks.get(event["id"], ack)])
         heard += server.wait_for_requests(2 * len(events) - len(heard))
         self.assertEqual([request["seq"] for request in heard], list(range(1, 2 * len(events) + 1)))
         self.assertEqual(sorted((request["tag"], request["op"]) for request in heard),

@@ -72,8 +72,8 @@ static void pump(client_crowd *crowd) {
     }
 }
 
-static dc_hello common_hello(void) {
-    static dc_hello hello;
+static dc_client_hello common_hello(void) {
+    static dc_client_hello hello;
     if (!hello.protocol) {
         dc_pack *pack;
         require(dc_catalog_load(NULL, 0, NULL, &pack, NULL) == DC_OK, "the catalogue");
