@@ -1,0 +1,152 @@
+/* Craters, terrain, floors and marks. */
+#include "tests/unit/sim/stage.h"
+
+#include <math.h>
+
+// clang-format off
+static const char recipes[] = JSON({
+    "dig": {"timeline": [{"crater": {"radius": 2, "depth": 0.8}}, {"mark": "scorch"}]},
+    "stones": {"emitters": {"a": {"count": 50, "life": 30, "gravity": 9.8, "ground": "bounce",
+                                  "shape": {"kind": "box", "size": [0.5, 0, 0.5]}}}},
+    "drops": {"emitters": {"a": {"count": 7, "life": 5, "gravity": 9.8, "ground": "land"}}}
+});
+// clang-format on
+
+static void assert_all_lie_at(stage *s, double low, double high) {
+    ck_assert_uint_eq(stage_look(s), 50);
+    for (int i = 0; i < 50; i++) {
+        ck_assert_double_ge(s->particles[i].at.y, low - 1e-4);
+        ck_assert_double_le(s->particles[i].at.y, high + 1e-4);
+        ck_assert_float_eq(s->particles[i].velocity[1], 0);
+    }
+}
+
+START_TEST(a_crater_is_a_bowl_with_a_rim_out_to_1_45_radii) {
+    stage s = stage_open(recipes);
+    stage_play(&s, "dig", 10, 0, -10);
+    ck_assert_double_eq_tol(dc_ledger_height(s.ledger, 10, -10), -0.8, 0.15);
+    for (int i = 0; i < 16; i++) {
+        double x = cos(i * M_PI / 8);
+        double z = sin(i * M_PI / 8);
+        ck_assert_double_lt(dc_ledger_height(s.ledger, 10 + x, -10 + z), -0.3);
+        ck_assert_double_gt(dc_ledger_height(s.ledger, 10 + 2.35 * x, -10 + 2.35 * z), 0.03);
+        ck_assert_double_eq(dc_ledger_height(s.ledger, 10 + 3.4 * x, -10 + 3.4 * z), 0);
+    }
+    stage_close(&s);
+}
+END_TEST
+
+START_TEST(craters_never_go_deeper_than_three_metres_in_all) {
+    stage s = stage_open(recipes);
+    for (int i = 0; i < 10; i++) {
+        stage_play(&s, "dig", 0, 0, 0);
+    }
+    ck_assert_double_eq(dc_ledger_height(s.ledger, 0, 0), -3);
+    stage_close(&s);
+}
+END_TEST
+
+START_TEST(only_the_newest_marks_stay_and_older_craters_are_filled_in) {
+    stage s = stage_open(recipes);
+    for (int i = 0; i < 1030; i++) {
+        stage_play(&s, "dig", i * 10, 0, 0);
+    }
+    dc_mark mark;
+    ck_assert_uint_eq(dc_ledger_mark_count(s.ledger, DC_MARK_CRATER), 1024);
+    ck_assert_uint_eq(dc_ledger_mark_count(s.ledger, DC_MARK_SCORCH), 1024);
+    ck_assert(dc_ledger_mark(s.ledger, DC_MARK_CRATER, 0, &mark) && mark.handle == 7 && mark.at.x == 60);
+    ck_assert_double_eq(dc_ledger_height(s.ledger, 50, 0), 0);
+    ck_assert_double_lt(dc_ledger_height(s.ledger, 60, 0), -0.5);
+    stage_apply(&s, (dc_command){.op = DC_OP_CLEAR});
+    ck_assert_uint_eq(dc_ledger_mark_count(s.ledger, DC_MARK_CRATER) + dc_ledger_effect_count(s.ledger), 0);
+    ck_assert_double_eq(dc_ledger_height(s.ledger, 60, 0), 0);
+    stage_close(&s);
+}
+END_TEST
+
+START_TEST(a_crater_needs_a_floor_within_1_2_m_and_a_roof_is_not_dented) {
+    stage s = stage_open(recipes);
+    stage_play(&s, "dig", 0, 1.21, 0);
+    ck_assert_uint_eq(dc_ledger_mark_count(s.ledger, DC_MARK_CRATER), 0);
+    dc_command roof = stage_trigger(&s, "dig", 0, 9.19, 0);
+    roof.fields |= DC_HAS_FLOOR;
+    roof.floor = UNITS(8);
+    stage_apply(&s, roof);
+    dc_mark mark;
+    ck_assert(dc_ledger_mark(s.ledger, DC_MARK_CRATER, 0, &mark) && mark.at.y == 8 && !mark.dents);
+    ck_assert_double_eq(dc_ledger_height(s.ledger, 0, 0), 0);
+    ck_assert_uint_eq(stage_notices(&s, DC_NOTICE_MARK), 3);
+    stage_close(&s);
+}
+END_TEST
+
+START_TEST(resting_debris_falls_into_a_new_crater) {
+    stage s = stage_open(recipes);
+    stage_play(&s, "stones", 0, 2, 0);
+    stage_run(&s, 240);
+    assert_all_lie_at(&s, 0, 0);
+    stage_play(&s, "dig", 0, 0, 0);
+    stage_run(&s, 240);
+    assert_all_lie_at(&s, -0.8, -0.6);
+    stage_close(&s);
+}
+END_TEST
+
+START_TEST(debris_rests_on_terrain_but_the_floor_is_never_above_the_effect) {
+    stage s = stage_open(recipes);
+    const int32_t heights[] = {UNITS(2), UNITS(6), UNITS(2), UNITS(6)};
+    const dc_terrain slope = {-20, -20, 40, 2, 2, heights};
+    for (int cave = 0; cave < 2; cave++) {
+        stage_reset(&s);
+        stage_apply(&s, (dc_command){.op = DC_OP_TERRAIN, .terrain = &slope});
+        ck_assert_double_eq_tol(dc_ledger_height(s.ledger, 10, 3), 5, 0.02);
+        stage_play(&s, "stones", 10, cave ? -4 : 7, 0);
+        stage_run(&s, 240);
+        assert_all_lie_at(&s, cave ? -4 : 4.95, cave ? -4 : 5.05);
+    }
+    stage_close(&s);
+}
+END_TEST
+
+START_TEST(each_landing_is_told_once_and_then_the_effect_finishes) {
+    stage s = stage_open(recipes);
+    dc_command play = stage_trigger(&s, "drops", 3, 4.9, 0);
+    play.fields |= DC_HAS_TAG;
+    play.tag = 77;
+    stage_apply(&s, play);
+    dc_world_clear_notices(s.world);
+    stage_run(&s, 400);
+    uint32_t count = 0;
+    const dc_notice *notices = dc_world_notices(s.world, &count);
+    ck_assert_uint_eq(count, 8);
+    for (int i = 0; i < 7; i++) {
+        ck_assert(notices[i].kind == DC_NOTICE_LANDED && notices[i].tag == 77 && notices[i].handle == 1);
+        ck_assert_double_eq_tol(notices[i].at.y, 0, 1e-4);
+        ck_assert_uint_eq(notices[i].tick, 60); /* 4.9 m is a second's fall */
+    }
+    ck_assert_int_eq(notices[7].kind, DC_NOTICE_FINISHED);
+    stage_close(&s);
+}
+END_TEST
+
+START_TEST(sixty_kilometres_out_is_as_exact_as_the_origin) {
+    stage s = stage_open(NULL);
+    double sums[2] = {0};
+    for (int far = 0; far < 2; far++) {
+        stage_reset(&s);
+        stage_play(&s, "m72_66mm", far * 60000, 0.5, far * -60000);
+        stage_run(&s, 90);
+        for (size_t i = 0, count = stage_look(&s); i < count; i++) {
+            sums[far] += s.particles[i].offset[0] + s.particles[i].offset[1] + s.particles[i].offset[2];
+        }
+    }
+    ck_assert(sums[0] != 0 && sums[0] == sums[1]);
+    stage_close(&s);
+}
+END_TEST
+
+STAGE_SUITE("ground", a_crater_is_a_bowl_with_a_rim_out_to_1_45_radii, craters_never_go_deeper_than_three_metres_in_all,
+            only_the_newest_marks_stay_and_older_craters_are_filled_in,
+            a_crater_needs_a_floor_within_1_2_m_and_a_roof_is_not_dented, resting_debris_falls_into_a_new_crater,
+            debris_rests_on_terrain_but_the_floor_is_never_above_the_effect,
+            each_landing_is_told_once_and_then_the_effect_finishes, sixty_kilometres_out_is_as_exact_as_the_origin)
