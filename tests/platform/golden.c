@@ -112,7 +112,10 @@ static bool agrees(const char *path, const char *expected, dc_kernel kernel, hos
     host_mode(&plain);
     if (!ran || !restored || strcmp(found, expected) != 0) {
         fprintf(stderr, "%s, %s kernel, %s host: %s\n%s", path, dc_kernel_name(kernel), host_names[mode],
-                !ran ? "the replay or the self-test failed" : restored ? "other digests" : "the mode changed", found);
+                !ran       ? "the replay or the self-test failed"
+                : restored ? "other digests"
+                           : "the mode changed",
+                found);
         return false;
     }
     return true;

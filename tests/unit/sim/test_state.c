@@ -21,8 +21,9 @@ static void feed(dc_world *world, uint32_t seed, bool banded) {
     const dc_enclosure room = {{within(key, 1, 200), 100, 0}, {200, 150, 250}, {0, 3000, 0, 16000}, 200};
     const int32_t heights[] = {0, within(key, 2, 60), within(key, 3, 60), 0};
     const dc_terrain terrain = {within(key, 4, 8), -4, 8, 2, 2, heights};
-    static const uint8_t ops[] = {DC_OP_PLAY, DC_OP_PLAY, DC_OP_PLAY,    DC_OP_MOVE, DC_OP_MOVE,    DC_OP_MOVE,   DC_OP_STOP,
-                                  DC_OP_EMIT, DC_OP_PUSH, DC_OP_RESTART, DC_OP_WIND, DC_OP_ENCLOSE, DC_OP_TERRAIN};
+    static const uint8_t ops[] = {DC_OP_PLAY, DC_OP_PLAY,    DC_OP_PLAY,   DC_OP_MOVE, DC_OP_MOVE,
+                                  DC_OP_MOVE, DC_OP_STOP,    DC_OP_EMIT,   DC_OP_PUSH, DC_OP_RESTART,
+                                  DC_OP_WIND, DC_OP_ENCLOSE, DC_OP_TERRAIN};
     dc_command command = {.op = ops[key % sizeof ops],
                           .effect = (uint16_t)(dc_mix32(key) % dc_pack_effect_count(dc_ledger_pack(ledger))),
                           .fields = DC_HAS_AT | (key >> 8 & (DC_HAS_DIRECTION | DC_HAS_SCALE | DC_IS_CAPPED)),
@@ -79,8 +80,9 @@ START_TEST(the_golden_recipes_use_every_feature) {
     for (uint32_t i = 0; i < tables->cues_count; i++) {
         seen[6] |= 1U << tables->cues[i].kind;
     }
-    const uint32_t ends[7] = {2U * DC_DOES_TWO_CURVES, DC_EMITTER_FLAGS + 1,  1U << DC_SHAPE_COUNT, 1U << DC_TRIGGER_COUNT,
-                              1U << DC_GROUND_COUNT,   1U << DC_ARC_COUNT, 1U << DC_CUE_COUNT};
+    const uint32_t ends[7] = {2U * DC_DOES_TWO_CURVES, DC_EMITTER_FLAGS + 1,  1U << DC_SHAPE_COUNT,
+                              1U << DC_TRIGGER_COUNT,  1U << DC_GROUND_COUNT, 1U << DC_ARC_COUNT,
+                              1U << DC_CUE_COUNT};
     for (int i = 0; i < 7; i++) {
         ck_assert_msg(seen[i] == ends[i] - 1, "set %d lacks %x", i, seen[i] ^ (ends[i] - 1));
     }

@@ -1,0 +1,107 @@
+/* A steady fountain, beside a hard-coded scalar loop and three.quarks. */
+#include "tests/bench/sim/scene.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define YARDSTICK DC_BUILD_DIR "/bench/yardstick"
+
+enum { ROUNDS = 5, WARM_TICKS = 180 };
+
+static const char recipe[] =
+    "{\"effects\": {\"fountain\": {\"values\": {\"alive\": 100}, \"emitters\": {\"water\": {"
+    "\"rate\": \"alive / 1.5\", \"loop\": true, \"life\": [1, 2], \"speed\": [2, 4],"
+    "\"shape\": {\"kind\": \"point\", \"angle\": 30}, \"gravity\": 9.8, \"drag\": 0.5,"
+    "\"size\": 0.4, \"size_over_life\": [1, 0.25], \"color\": [\"#ffe666ff\", \"#cc661a00\"]}}}}}";
+
+/* The number after `label` in what the command prints, or 0. */
+static double figure_from(const char *command, const char *label) {
+    char line[512] = "";
+    FILE *output = popen(command, "r");
+    if (!output) {
+        return 0;
+    }
+    const char *at = fgets(line, sizeof line, output) ? strstr(line, label) : NULL;
+    return pclose(output) == 0 && at ? strtod(at + strlen(label), NULL) : 0;
+}
+
+static bool build_yardstick(void) {
+    return access(BENCH_SHARED "/yardstick/fountain.c", R_OK) == 0 &&
+           system(
+               "cc -O2 -ffp-contract=off -fno-math-errno -fno-strict-aliasing -DW=1 -fno-tree-vectorize '" BENCH_SHARED
+               "/yardstick/fountain.c' -lm -o '" YARDSTICK "'") == 0;
+}
+
+typedef struct result {
+    double ours, plain; /* ns per particle and tick */
+    double bytes;       /* per particle */
+} result;
+
+/* The two take turns, so that both meet the same machine. */
+static result measure(const dc_pack *pack, uint32_t alive, dc_kernel kernel, bool with_yardstick) {
+    dc_profile profile = {{0}};
+    profile.capacity[DC_POOL_NORMAL] = alive + alive / 64 + 64;
+    dc_world *world = scene_world(pack, &profile, kernel);
+    scene_apply(world, (dc_command){.op = DC_OP_PLAY, .handle = 1, .value_mask = 1, .values = {(float)alive}});
+    for (int tick = 0; tick < WARM_TICKS; tick++) {
+        dc_world_step(world);
+    }
+    char command[1024];
+    snprintf(command, sizeof command, "'%s' %u 1 fused", YARDSTICK, (unsigned)alive);
+    double ours[ROUNDS];
+    double plain[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+        double particles = 0;
+        double start = bench_cpu_seconds();
+        for (int tick = 0; tick < (alive <= 10000 ? 3000 : 300); tick++) {
+            dc_span span;
+            dc_world_step(world);
+            particles += dc_world_span(world, 0, &span) ? span.count : 0;
+        }
+        ours[round] = (bench_cpu_seconds() - start) * 1e9 / particles;
+        plain[round] = with_yardstick ? figure_from(command, "med=") : 0;
+    }
+    dc_world_stats stats;
+    dc_world_get_stats(world, &stats);
+    dc_world_destroy(world);
+    return (result){bench_median(ours, ROUNDS), bench_median(plain, ROUNDS), (double)stats.bytes / stats.particles};
+}
+
+static void report(const char *name, result found, double target) {
+    if (found.plain > 0) {
+        bench_row(name, found.plain / found.ours, "times as fast", target > 0 ? BENCH_AT_LEAST : BENCH_NO_TARGET,
+                  target, "%.2f ns a particle and tick; the plain loop %.2f", found.ours, found.plain);
+    } else {
+        bench_row(name, found.ours, "ns", BENCH_NO_TARGET, 0, "the yardstick was skipped: there is no ../shared");
+    }
+}
+
+double bench_fountain(void) {
+    dc_pack *pack = scene_pack(recipe, true);
+    bool yardstick = build_yardstick();
+    bench_table("The fountain");
+    result small = measure(pack, 4000, DC_KERNEL_BEST, yardstick);
+    report("4,000 particles", small, 4);
+    report("100,000 particles", measure(pack, 100000, DC_KERNEL_BEST, yardstick), 4);
+    result large = measure(pack, 1000000, DC_KERNEL_BEST, yardstick);
+    report("1,000,000 particles", large, 2.5);
+    bench_row("memory at 1,000,000", large.bytes, "bytes a particle", BENCH_AT_MOST, 64, "all that the world holds");
+    for (int kernel = DC_KERNEL_SCALAR; kernel < DC_KERNEL_COUNT; kernel++) {
+        char name[64];
+        snprintf(name, sizeof name, "4,000 on the %s kernel", dc_kernel_name((dc_kernel)kernel));
+        if (dc_kernel_available((dc_kernel)kernel)) {
+            report(name, measure(pack, 4000, (dc_kernel)kernel, yardstick), 0);
+        }
+    }
+    double quarks = figure_from("node '" DC_SOURCE_DIR "/tests/quarks/fountain.mjs' 2>/dev/null", "");
+    if (quarks > 0) {
+        bench_row("4,000 beside three.quarks", quarks / small.ours, "times as fast", BENCH_AT_LEAST, 150,
+                  "three.quarks %.0f ns", quarks);
+    } else {
+        bench_skip("4,000 beside three.quarks", "run `scripts/install test` first");
+    }
+    dc_pack_destroy(pack);
+    return small.ours;
+}

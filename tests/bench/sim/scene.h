@@ -1,0 +1,22 @@
+/* What the simulation's benchmarks share. Everything goes through the public API, with ordinary recipes. */
+#ifndef DC_TESTS_BENCH_SIM_SCENE_H
+#define DC_TESTS_BENCH_SIM_SCENE_H
+
+#include "detcord/world.h"
+#include "tests/bench/report.h"
+
+/* Ends the program if a call failed. */
+void scene_require(dc_status status, const dc_error *error);
+
+/* The built-in catalogue with this patch, which may be NULL; or, with `alone`, only the patch's effects. */
+dc_pack *scene_pack(const char *patch, bool alone);
+dc_world *scene_world(const dc_pack *pack, const dc_profile *profile, dc_kernel kernel);
+dc_world *scene_world_of(const dc_pack *pack, const char *profile);
+void scene_apply(dc_world *world, dc_command command);
+uint32_t scene_particles(const dc_world *world);
+
+/* Each prints its rows. The first returns the fountain's nanoseconds per particle and tick at 4,000. */
+double bench_fountain(void);
+void bench_battles(double fountain);
+
+#endif
