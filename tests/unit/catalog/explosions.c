@@ -46,7 +46,7 @@ static dc_command fresh(const char *effect) {
     size_t size = 0;
     const uint8_t *bytes = dc_pack_bytes(built_in, &size);
     ck_assert_int_eq(dc_pack_load(bytes, size, NULL, &stage.pack, NULL), DC_OK);
-    stage.world = make_world(stage.pack, "unlimited", DC_KERNEL_BEST);
+    stage_open();
     return stage_command(effect);
 }
 
@@ -103,12 +103,8 @@ START_TEST(side_requests_come_in_order_and_scale) {
     play.fields |= DC_HAS_SCALE;
     play.scale = (uint16_t)(1000 * scale);
     go_off(play);
-    uint32_t count = 0;
-    const dc_notice *notices = dc_world_notices(stage.world, &count);
-    dc_notice_kind last = DC_NOTICE_LANDED;
-    for (uint32_t i = 0; i < count; i++) {
-        ck_assert(notices[i].kind < DC_NOTICE_CRATER || notices[i].kind > last);
-        last = DC_MAX(last, notices[i].kind);
+    for (uint32_t i = 1; i < stage.request_count; i++) {
+        ck_assert_int_gt(stage.requests[i].kind, stage.requests[i - 1].kind);
     }
     dc_notice n = {0};
     ck_assert_uint_eq(stage_notices(DC_NOTICE_CRATER, &n), f->crater > 0);

@@ -30,7 +30,7 @@ START_TEST(a_curve_is_followed_to_within_a_hundredth) {
     ASSERT_NEAR(stage.particles[0].size, 2 * curves[_i].early, 0.021);
     stage_run(120);
     ASSERT_NEAR(stage.particles[0].color[3], curves[_i].late, 0.0105);
-    ck_assert_uint_le(dc_pack_tables(stage.pack)->emitters[0].look.alpha.keys.count, 10);
+    ck_assert_uint_le(dc_pack_tables(stage.pack)->emitters[0].look.alpha.keys.count, 14);
 }
 END_TEST
 

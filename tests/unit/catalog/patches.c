@@ -7,7 +7,7 @@ static const char base[] = "{'effects':{'e':{'aliases':['old'],'emitters':[{'nam
 static void stage_patched(bool built_in, const char *const *patches, const char *effect) {
     dc_error error = {0};
     ck_assert_msg(try_bake(built_in, patches, &stage.pack, &error) == DC_OK, "%s", error.message);
-    stage.world = make_world(stage.pack, "unlimited", DC_KERNEL_BEST);
+    stage_open();
     stage_apply(stage_command(effect));
     stage_run(1);
 }

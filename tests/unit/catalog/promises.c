@@ -1,13 +1,18 @@
-/* What holds for every recipe, tried on random ones. A failure names its seed; DC_RECIPES=N tries more. */
+/* What holds for every recipe, tried on random ones. A failure names its seed.
+ * In the environment, DC_RECIPES=N tries more, and DC_SHOW_RECIPES=1 prints them. */
 #include "tests/unit/catalog/random_recipe.h"
 #include "tests/unit/catalog/stage.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { RECIPES = 40, TICKS = 330, JOIN = 270 };
 
 static void bake_random(int seed) {
     char *json = random_recipe((uint32_t)seed);
+    if (getenv("DC_SHOW_RECIPES")) {
+        (void)fprintf(stderr, "seed %d: %s\n", seed, json);
+    }
     stage_catalog(json);
     free(json);
 }

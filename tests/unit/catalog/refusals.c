@@ -18,7 +18,7 @@ static const struct {
     {"{'efects':{}}", "did you mean \"effects\"?"},
     {"[1]", "a catalogue is an object"},
     {"{'format':2}", "needs a newer release"},
-    {EMITTER("'count':2"), "twice"},
+    {EMITTER("'count':2"), "duplicate key"},
     {EMITTER("'blend':'aditive'"), "did you mean \"additive\"?"},
     {EMITTER("'texture':'smok'"), "did you mean \"smoke\"?"},
     {EMITTER("'texture':'smoke.png'"), "only a catalogue that is read from a file"},

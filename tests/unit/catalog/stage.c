@@ -10,6 +10,7 @@ test_stage stage;
 
 void stage_clear(void) {
     dc_world_destroy(stage.world);
+    dc_ledger_destroy(stage.ledger);
     dc_pack_destroy(stage.pack);
     free(stage.particles);
     stage = (test_stage){0};
@@ -58,11 +59,25 @@ dc_world *make_world(const dc_pack *pack, const char *profile, dc_kernel kernel)
     return world;
 }
 
+static void hear(void *user, const dc_notice *notice) {
+    (void)user;
+    if (notice->kind >= DC_NOTICE_CRATER && stage.request_count < DC_COUNT(stage.requests)) {
+        stage.requests[stage.request_count++] = *notice;
+    }
+}
+
+void stage_open(void) {
+    stage.world = make_world(stage.pack, "unlimited", DC_KERNEL_BEST);
+    const dc_rules *rules = dc_ledger_rules(dc_world_ledger(stage.world));
+    ck_assert_int_eq(dc_ledger_create(stage.pack, rules, NULL, &stage.ledger, NULL), DC_OK);
+    dc_ledger_listen(stage.ledger, hear, NULL);
+}
+
 void stage_catalog(const char *json) {
     stage_clear();
     dc_error error = {0};
     ck_assert_msg(try_bake(false, PATCHES(json), &stage.pack, &error) == DC_OK, "%s", error.message);
-    stage.world = make_world(stage.pack, "unlimited", DC_KERNEL_BEST);
+    stage_open();
 }
 
 static void stage_wrapped(const char *before, const char *format, va_list arguments, const char *after) DC_PRINTF(2, 0);
@@ -100,6 +115,7 @@ dc_command stage_command(const char *effect) {
 void stage_apply(dc_command command) {
     dc_error error = {0};
     ck_assert_msg(dc_world_apply(stage.world, &command, &error) == DC_OK, "%s", error.message);
+    ck_assert_int_eq(dc_ledger_apply(stage.ledger, &command, NULL), DC_OK);
 }
 
 void stage_set_value(dc_command *command, const char *name, float value) {
@@ -122,6 +138,7 @@ void stage_aim(dc_command *command, double x, double y, double z) {
 void stage_run(uint32_t ticks) {
     for (uint32_t i = 0; i < ticks; i++) {
         dc_world_step(stage.world);
+        dc_ledger_step(stage.ledger);
     }
     stage_look(NULL);
 }
@@ -142,9 +159,9 @@ size_t stage_look(const char *emitter) {
 }
 
 uint32_t stage_notices(dc_notice_kind kind, dc_notice *last) {
-    uint32_t total = 0;
+    uint32_t total = stage.request_count;
     uint32_t count = 0;
-    const dc_notice *notices = dc_world_notices(stage.world, &total);
+    const dc_notice *notices = kind >= DC_NOTICE_CRATER ? stage.requests : dc_world_notices(stage.world, &total);
     for (uint32_t i = 0; i < total; i++) {
         count += notices[i].kind == kind;
         if (last && notices[i].kind == kind) {

@@ -22,6 +22,9 @@ typedef struct test_stage {
     dc_particle *particles; /* what stage_look found */
     size_t count;
     uint32_t handle;
+    dc_ledger *ledger; /* runs beside the world, for the side requests */
+    dc_notice requests[16];
+    uint32_t request_count;
 } test_stage;
 
 extern test_stage stage;
@@ -36,6 +39,9 @@ dc_status try_bake(bool built_in, const char *const *patches, dc_pack **pack, dc
 #define PATCHES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 dc_world *make_world(const dc_pack *pack, const char *profile, dc_kernel kernel);
+
+/* Makes the unlimited world and the ledger for stage.pack. */
+void stage_open(void);
 
 /* Each bakes, with no built-in effects, and makes an unlimited world. The effect is named "e". */
 void stage_catalog(const char *json);
