@@ -21,6 +21,7 @@ dc_json_rounding dc_json_round_to_nearest(void) {
 void dc_json_restore_rounding(dc_json_rounding saved) {
     if (saved.library != FE_TONEAREST) {
         (void)fesetround(saved.library);
+        (void)dc_float_enter(); /* that call set the vector unit too, which a caller may have shielded */
     }
     dc_float_leave(saved.mode);
 }
