@@ -239,6 +239,8 @@ const dc_spec_table dc_spec_emitter = DC_TABLE("emitter", false,
     {"ground", "What it does on meeting the ground.", DC_SPEC_OBJECT, .table = &ground},
     {"carried", "Shocks and pushes move it, and enclosures hold it: for smoke, dust, steam, ash and gas.",
      DC_SPEC_SWITCH, .flag = DC_EMITTER_CARRIED},
+    {"steadfast", "With `carried`: shocks and pushes pass it by, as they do a mushroom cloud.",
+     DC_SPEC_SWITCH, .flag = DC_EMITTER_STEADFAST},
 
     {"size_over_life", "A factor.", DC_SPEC_CURVE, AT(look.size_curve)},
     {"size_by_speed", "A factor.", DC_SPEC_OBJECT, .table = &size_by_speed},

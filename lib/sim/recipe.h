@@ -317,7 +317,8 @@ typedef enum dc_emitter_flag {
     DC_EMITTER_LIT = 1 << 15,
     DC_EMITTER_OUTWARD = 1 << 16,
     DC_EMITTER_GROUND_WEATHER = 1 << 17, /* weather that wraps sideways only, and keeps the emitter's height */
-    DC_EMITTER_FLAGS = (1 << 18) - 1
+    DC_EMITTER_STEADFAST = 1 << 18,      /* with DC_EMITTER_CARRIED: shocks and pushes pass it by */
+    DC_EMITTER_FLAGS = (1 << 19) - 1
 } dc_emitter_flag;
 
 /* `pool` decides three things:

@@ -61,7 +61,8 @@ INLINE void move_lanes(stepping *step, uint32_t features, lanes *p, uint32_t *fr
     if (features & DC_DOES_GROUND) {
         p->clock = (ledger->ground.changed ? woken(step, p, origin) : p->clock) & ~DC_CLOCK_LANDING;
     }
-    if ((features & DC_DOES_CARRY) && step->scene->front_count) {
+    if ((features & DC_DOES_CARRY) && step->scene->front_count &&
+        !(step->plan->emitter->flags & DC_EMITTER_STEADFAST)) {
         p->velocity = shoved(step, p, origin, valid);
     }
     v3 before = p->at;
