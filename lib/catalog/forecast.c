@@ -40,7 +40,9 @@ static bool changes(const dc_tables *tables, const dc_emitter *emitter) {
             return true;
         }
     }
-    return emitter->shape.arc_mode != DC_ARC_RANDOM && emitter->emission.bursts.count == 0;
+    /* Under a limit, the last particles of all are the only ones that grow old. */
+    return emitter->shape.arc_mode == DC_ARC_LOOP || emitter->shape.arc_mode == DC_ARC_PING_PONG ||
+           emitter->emission.max_particles > 0;
 }
 
 static void sample(const dc_scope *scope, const dc_emitter *emitter, float cycle, peaks *most, dc_forecast *forecast) {

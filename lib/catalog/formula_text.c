@@ -371,6 +371,7 @@ const dc_expr *dc_read_expr(dc_baker *baker, dc_item item) {
     } else if (cJSON_IsObject(node) && item.play) {
         result = dc_read_curve_expr(baker, item);
     } else if (cJSON_IsString(node)) {
+        baker->work += strlen(p.at) / 64;
         result = parse_whole(&p);
         skip_space(&p);
         result = *p.at == '\0' ? result : expected(&p, "an operator");

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#define FEWEST_SAMPLED 24.0F
+#define FEWEST_SAMPLED 64.0F
 #define MOST_SAMPLED 4096.0F /* of an emitter and its children */
 #define LATEST_START 30.0F   /* seconds; a longer delay is cut to this */
 

@@ -85,6 +85,7 @@ static void read_values(dc_baker *baker, dc_play *play) {
 static void check_with(dc_baker *baker, dc_item with, const cJSON *known, const cJSON *values, uint32_t depth) {
     for (const cJSON *node = dc_item_object(baker, with); node && dc_baker_step(baker, node); node = node->next) {
         const cJSON *standard = dc_json_get(known, node->string);
+        baker->work += (uint32_t)cJSON_GetArraySize(known) / 4;
         if (!standard && !dc_json_get(values, node->string)) {
             dc_suggestion suggestion = {node->string};
             const cJSON *candidate = NULL;

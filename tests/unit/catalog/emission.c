@@ -130,7 +130,8 @@ START_TEST(emit_bursts_only_the_emitters_that_take_it) {
 END_TEST
 
 static void stage_family(const char *parent, const char *link, const char *child) {
-    stage_recipe("'emitters':{'parent':{%s,'sub_emitters':[{'emitter':'child',%s}]},'child':{%s}}", parent, link, child);
+    stage_recipe("'emitters':{'parent':{%s,'sub_emitters':[{'emitter':'child',%s}]},'child':{%s}}", parent, link,
+                 child);
     stage_apply(stage_command("e"));
 }
 

@@ -118,7 +118,8 @@ START_TEST(side_requests_come_in_order_and_scale) {
     ck_assert(n.hot_parts == (f->cap > 0) && n.blinding == (strcmp(f->name, "flashbang") == 0));
     ck_assert(strcmp(f->name, "claymore") == 0 ? n.cone_angle == 30 && n.cone_range == 50 : n.cone_angle == 0);
     dc_mark mark;
-    ck_assert(dc_ledger_mark(dc_world_ledger(stage.world), DC_MARK_SCORCH, 0, &mark) && mark.radius == f->scorch * scale);
+    ck_assert(dc_ledger_mark(dc_world_ledger(stage.world), DC_MARK_SCORCH, 0, &mark) &&
+              mark.radius == f->scorch * scale);
 }
 END_TEST
 
@@ -212,9 +213,11 @@ END_TEST
 
 START_TEST(gameplay_events_map_to_their_effects) {
     static const char *const mapped[][3] = {
-        {"spall", "wood", "impact_wood"},   {"spall", "concrete", "impact_concrete"}, {"stage", "1", "stage_crack"},
-        {"stage", "2", "breach_dust"},      {"stage", "3", "collapse_dust"},          {"collapse", NULL, "collapse_dust"},
-        {"expose", "metal", "rebar_expose"}, {"fracture", "glass", "glass_burst"},    {"explode", NULL, "generic"}};
+        {"spall", "wood", "impact_wood"},    {"spall", "concrete", "impact_concrete"},
+        {"stage", "1", "stage_crack"},       {"stage", "2", "breach_dust"},
+        {"stage", "3", "collapse_dust"},     {"collapse", NULL, "collapse_dust"},
+        {"expose", "metal", "rebar_expose"}, {"fracture", "glass", "glass_burst"},
+        {"explode", NULL, "generic"}};
     for (size_t i = 0; i < DC_COUNT(mapped); i++) {
         dc_effect_info info;
         ck_assert(dc_pack_effect(built_in, dc_pack_map_event(built_in, mapped[i][0], mapped[i][1]), &info));

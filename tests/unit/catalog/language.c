@@ -65,9 +65,10 @@ START_TEST(random_is_fixed_for_an_event_and_differs_between_events) {
 END_TEST
 
 START_TEST(a_played_recipe_is_delayed_repeated_moved_turned_and_scaled) {
-    stage_catalog("{'parts':{'dot':{'emitters':{'p':{'count':1,'life':9,'size':1,'offset':[1,0,0],'velocity':[0,0,1]}}}},"
-                  "'effects':{'e':{'timeline':[{'play':'dot','delay':1,'times':2,'every':0.5,'offset':[0,5,0],"
-                  "'rotation':[0,90,0],'scale':3,'time_scale':2}]}}}");
+    stage_catalog(
+        "{'parts':{'dot':{'emitters':{'p':{'count':1,'life':9,'size':1,'offset':[1,0,0],'velocity':[0,0,1]}}}},"
+        "'effects':{'e':{'timeline':[{'play':'dot','delay':1,'times':2,'every':0.5,'offset':[0,5,0],"
+        "'rotation':[0,90,0],'scale':3,'time_scale':2}]}}}");
     stage_apply(stage_command("e"));
     stage_run(60);
     ck_assert_uint_eq(stage.count, 0);
@@ -93,8 +94,9 @@ START_TEST(anchor_and_heading_move_the_whole_recipe) {
 END_TEST
 
 START_TEST(a_played_recipes_axis_follows_the_direction) {
-    stage_catalog("{'parts':{'jet':{'emitters':[{'count':1,'shape':{'angle':0},'speed':1}]}},"
-                  "'effects':{'x':{'axis':'x','timeline':[{'play':'jet'}]},'z':{'axis':'z','timeline':[{'play':'x'}]}}}");
+    stage_catalog(
+        "{'parts':{'jet':{'emitters':[{'count':1,'shape':{'angle':0},'speed':1}]}},"
+        "'effects':{'x':{'axis':'x','timeline':[{'play':'jet'}]},'z':{'axis':'z','timeline':[{'play':'x'}]}}}");
     dc_command play = stage_command(_i ? "z" : "x");
     stage_aim(&play, 0, 0, -1);
     stage_apply(play);
@@ -187,9 +189,10 @@ static uint64_t hash_of(const char *json) {
 START_TEST(the_way_of_writing_does_not_change_the_pack) {
     uint64_t plain = hash_of("{'effects':{'e':{'values':{'a':1,'b':2},'emitters':{"
                              "'p':{'count':2,'offset':[1,0,0],'shape':{'kind':'sphere'}},'q':{'rate':'a+b'}}}}}");
-    ck_assert(plain == hash_of("\xEF\xBB\xBF// mine\r\n{'effects':{'e':{'timeline':{},'emitters':[{'rate':'a + b','name':'q'},"
-                               "{'shape':'sphere','offset':{'x':1e0},'bursts':[{'count':2.0}],'name':'p',},],"
-                               "'values':{'b':{'default':2},'a':1}}},'parts':[],'format':1}"));
+    ck_assert(plain ==
+              hash_of("\xEF\xBB\xBF// mine\r\n{'effects':{'e':{'timeline':{},'emitters':[{'rate':'a + b','name':'q'},"
+                      "{'shape':'sphere','offset':{'x':1e0},'bursts':[{'count':2.0}],'name':'p',},],"
+                      "'values':{'b':{'default':2},'a':1}}},'parts':[],'format':1}"));
 }
 END_TEST
 

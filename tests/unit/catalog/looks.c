@@ -65,9 +65,15 @@ START_TEST(a_number_can_run_along_the_cycle) {
 }
 END_TEST
 
-static const char *const oranges[] = {"'#ff8000'",        "'#FF8000ff'",          "0xFF8000",
-                                      "'0xff8000'",       "16744448",             "[255,128,0]",
-                                      "[1,0.50196,0,1]",  "{'r':255,'g':128,'b':0}", "{'linear':[1,0.21586,0]}"};
+static const char *const oranges[] = {"'#ff8000'",
+                                      "'#FF8000ff'",
+                                      "0xFF8000",
+                                      "'0xff8000'",
+                                      "16744448",
+                                      "[255,128,0]",
+                                      "[1,0.50196,0,1]",
+                                      "{'r':255,'g':128,'b':0}",
+                                      "{'linear':[1,0.21586,0]}"};
 
 START_TEST(every_spelling_of_a_colour_is_converted_from_srgb) {
     stage_emitter("'count':1,'color':%s", oranges[_i]);
@@ -121,8 +127,9 @@ START_TEST(heat_glows_from_red_to_yellow) {
 END_TEST
 
 START_TEST(size_colour_and_heat_can_go_by_speed) {
-    stage_emitter("'count':1,'velocity':[3,0,0],'size':2,'size_by_speed':{'curve':[0,1],'slow':2,'fast':6},"
-                  "'color_by_speed':{'color':['#000','#00f'],'fast':4},'heat':1,'heat_by_speed':{'curve':[0,1],'fast':30}");
+    stage_emitter(
+        "'count':1,'velocity':[3,0,0],'size':2,'size_by_speed':{'curve':[0,1],'slow':2,'fast':6},"
+        "'color_by_speed':{'color':['#000','#00f'],'fast':4},'heat':1,'heat_by_speed':{'curve':[0,1],'fast':30}");
     stage_run(1);
     ASSERT_NEAR(stage.particles[0].size, 0.5, 1e-3);
     ASSERT_NEAR(stage.particles[0].color[2], 0.75, 2e-3);

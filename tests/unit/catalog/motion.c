@@ -134,7 +134,9 @@ START_TEST(the_ground_is_passed_or_stops_a_particle) {
 END_TEST
 
 START_TEST(a_bounce_rises_by_the_square_of_what_it_keeps_and_comes_to_rest) {
-    fly(_i ? DROPPED "'ground':{'mode':'bounce','bounce':0.5,'flat':true}" : DROPPED "'ground':{'mode':'bounce','bounce':0.5}", 29);
+    fly(_i ? DROPPED "'ground':{'mode':'bounce','bounce':0.5,'flat':true}"
+           : DROPPED "'ground':{'mode':'bounce','bounce':0.5}",
+        29);
     double highest = 0;
     for (int i = 0; i < 300; i++) {
         stage_run(1);
@@ -147,7 +149,9 @@ START_TEST(a_bounce_rises_by_the_square_of_what_it_keeps_and_comes_to_rest) {
 END_TEST
 
 START_TEST(a_push_moves_only_what_is_carried) {
-    stage_recipe("'emitters':{'smoke':{'count':1,'carried':true,'offset':[1,0.5,0]},'spark':{'count':1,'offset':[1,0.5,0]}}");
+    stage_recipe(
+        "'emitters':{'smoke':{'count':1,'carried':true,'offset':[1,0.5,0]},'spark':{'count':1,'offset':[1,0.5,0]%s}}",
+        _i ? ",'carried':true,'steadfast':true" : "");
     stage_apply(stage_command("e"));
     stage_run(1);
     stage_apply((dc_command){.op = DC_OP_PUSH, .fields = DC_HAS_AT, .radius = 5 * 64, .speed = 8000});
@@ -191,6 +195,6 @@ void add_motion(Suite *suite) {
     tcase_add_test(tests, spin_turns_from_the_angle_at_birth);
     tcase_add_test(tests, the_ground_is_passed_or_stops_a_particle);
     tcase_add_loop_test(tests, a_bounce_rises_by_the_square_of_what_it_keeps_and_comes_to_rest, 0, 2);
-    tcase_add_test(tests, a_push_moves_only_what_is_carried);
+    tcase_add_loop_test(tests, a_push_moves_only_what_is_carried, 0, 2);
     tcase_add_test(tests, fast_smoke_does_not_tunnel_through_a_wall_but_sparks_cross_it);
 }

@@ -22,7 +22,8 @@ START_TEST(a_patch_changes_one_field_of_a_built_in_explosion) {
 END_TEST
 
 START_TEST(an_object_patches_an_array_of_emitters_by_name_or_place) {
-    stage_patched(false, PATCHES(base, "{'effects':{'e':{'emitters':{'a':{'count':7},'1':null,'c':{'count':1}}}}}"), "e");
+    stage_patched(false, PATCHES(base, "{'effects':{'e':{'emitters':{'a':{'count':7},'1':null,'c':{'count':1}}}}}"),
+                  "e");
     ck_assert_uint_eq(stage.count, 8);
     ck_assert_uint_eq(stage_look("a"), 7);
     ck_assert(stage.particles[0].size == 5);
@@ -46,7 +47,8 @@ START_TEST(a_removed_effect_loses_its_names_but_can_still_be_played_by_recipes) 
 END_TEST
 
 START_TEST(an_effect_that_is_removed_and_added_starts_afresh) {
-    stage_patched(false, PATCHES(base, "{'effects':{'e':null}}", "{'effects':{'e':{'emitters':{'z':{'count':1}}}}}"), "user");
+    stage_patched(false, PATCHES(base, "{'effects':{'e':null}}", "{'effects':{'e':{'emitters':{'z':{'count':1}}}}}"),
+                  "user");
     ck_assert_uint_eq(stage.count, 1);
 }
 END_TEST
@@ -54,7 +56,8 @@ END_TEST
 START_TEST(a_refused_patch_changes_nothing) {
     dc_catalog *catalog = NULL;
     dc_error error = {0};
-    ck_assert_int_eq(try_catalog(false, PATCHES(base, "{'effects':{'e':null,'usre':null}}"), &catalog, &error), DC_INVALID);
+    ck_assert_int_eq(try_catalog(false, PATCHES(base, "{'effects':{'e':null,'usre':null}}"), &catalog, &error),
+                     DC_INVALID);
     ck_assert_ptr_nonnull(strstr(error.message, "did you mean \"user\"?"));
     ck_assert_int_eq(dc_catalog_bake(catalog, &stage.pack, NULL), DC_OK);
     ck_assert_uint_eq(dc_pack_effect_count(stage.pack), 2);

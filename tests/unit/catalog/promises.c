@@ -18,7 +18,10 @@ static void bake_random(int seed) {
 }
 
 static dc_command play_at(uint32_t tick, uint8_t band) {
-    dc_command play = {.op = DC_OP_PLAY, .band = band, .fields = DC_HAS_AT, .handle = tick + 1,
+    dc_command play = {.op = DC_OP_PLAY,
+                       .band = band,
+                       .fields = DC_HAS_AT,
+                       .handle = tick + 1,
                        .at = {(int32_t)tick, tick % 3 ? 20 : 130, 0}};
     if (tick % 4 == 2) {
         stage_aim(&play, 1, 2, 3);
@@ -38,8 +41,11 @@ static uint32_t match_commands(uint32_t tick, uint8_t band, dc_command commands[
         commands[count++] = play_at(tick, band);
     }
     if (tick % 50 < 20 && tick % 2) {
-        commands[count++] = (dc_command){.op = DC_OP_MOVE, .band = band, .handle = tick / 50 * 50 + 1,
-                                         .fields = DC_HAS_AT, .at = {(int32_t)tick, 64, (int32_t)tick % 50 * 4}};
+        commands[count++] = (dc_command){.op = DC_OP_MOVE,
+                                         .band = band,
+                                         .handle = tick / 50 * 50 + 1,
+                                         .fields = DC_HAS_AT,
+                                         .at = {(int32_t)tick, 64, (int32_t)tick % 50 * 4}};
     }
     const dc_command once[] = {{.op = DC_OP_ENCLOSE, .enclosure = &room},
                                {.op = DC_OP_PUSH, .fields = DC_HAS_AT, .radius = 400, .speed = 6000},

@@ -169,7 +169,8 @@ START_TEST(arc_steps_snap_places) {
 END_TEST
 
 START_TEST(a_planar_emitter_never_leaves_its_plane) {
-    stage_emitter("'count':100,'planar':true,'shape':'circle','speed':1,'scatter':0.5,'turbulence':3,'noise':1,'wind':1");
+    stage_emitter(
+        "'count':100,'planar':true,'shape':'circle','speed':1,'scatter':0.5,'turbulence':3,'noise':1,'wind':1");
     stage_run(30);
     double spread = 0;
     EACH(p) {

@@ -151,7 +151,8 @@ size_t stage_look(const char *emitter) {
     stage.count = 0;
     for (size_t i = 0; i < total; i++) {
         dc_emitter_info info;
-        if (!emitter || (dc_pack_emitter(stage.pack, stage.particles[i].emitter, &info) && !strcmp(info.name, emitter))) {
+        if (!emitter ||
+            (dc_pack_emitter(stage.pack, stage.particles[i].emitter, &info) && !strcmp(info.name, emitter))) {
             stage.particles[stage.count++] = stage.particles[i];
         }
     }

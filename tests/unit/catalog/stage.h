@@ -13,7 +13,8 @@
 #include <string.h>
 
 #define ASSERT_NEAR(actual, expected, tolerance) ck_assert_double_eq_tol(actual, expected, tolerance)
-#define EACH(particle) for (const dc_particle *particle = stage.particles; particle < stage.particles + stage.count; particle++)
+#define EACH(particle) \
+    for (const dc_particle *particle = stage.particles; particle < stage.particles + stage.count; particle++)
 #define PI 3.14159265358979
 
 typedef struct test_stage {

@@ -1,0 +1,1 @@
+dc_benchmark(catalog SOURCES bench.c LIBRARIES dc_catalog)

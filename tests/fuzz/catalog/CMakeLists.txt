@@ -1,0 +1,1 @@
+dc_fuzzer(catalog SOURCES fuzz.c LIBRARIES dc_catalog)
