@@ -1,5 +1,6 @@
-/* Joining: the daemon gives a checkpoint and the commands since. If running them leads to the very ledger that we have,
- * our world carries on with no gap. Otherwise it is rebuilt from as far back as particles can matter. */
+/* Joining: the daemon gives a checkpoint and the commands since. If they are the commands that we ran, and lead to the
+ * ledger that we have, our world carries on with no gap. Otherwise it is rebuilt from as far back as particles can
+ * matter. */
 #include "client/replica/state.h"
 
 #include <string.h>
@@ -11,7 +12,15 @@ typedef struct past {
     dc_ledger *ledger;
     dc_reader runs;
     dc_bit_reader bits;
+    uint32_t trail_from, trail; /* the sum of the hashes of the commands that were run from that tick on */
 } past;
+
+uint32_t dc_trail_hash(uint32_t tick, const dc_command *command) {
+    dc_command shared = *command;
+    shared.band = shared.hidden = 0;
+    uint64_t hash = dc_hash_bytes(&shared, offsetof(dc_command, reserved), tick);
+    return (uint32_t)(command->enclosure ? dc_hash_bytes(command->enclosure, sizeof(dc_enclosure), hash) : hash);
+}
 
 dc_status dc_make_worlds(dc_replica *replica, const dc_pack *pack, const dc_rules *rules, dc_error *error) {
     dc_world_def def;
@@ -72,6 +81,9 @@ static dc_status run_past(dc_replica *replica, past *history, uint32_t tick, dc_
     while ((status = next_command(replica, history, tick, error)) == DC_OK) {
         dc_ledger_advance(history->ledger, replica->item.tick);
         DC_TRY(dc_ledger_apply(history->ledger, &replica->item.command, error));
+        if (replica->item.tick >= history->trail_from) {
+            history->trail += dc_trail_hash(replica->item.tick, &replica->item.command);
+        }
     }
     dc_ledger_advance(history->ledger, tick);
     return status == DC_END ? DC_OK : status;
@@ -102,7 +114,24 @@ static dc_status rebuild(dc_replica *replica, const dc_join *join, past *history
     dc_withdraw_predictions(replica);
     replica->stats.rebuilds += replica->has_joined;
     replica->exact_from = join->head.sealed;
+    replica->trail_from = dc_ledger_tick(history->ledger);
     return dc_world_load(replica->confirmed, history->ledger, error);
+}
+
+/* Equal ledgers are not enough. A daemon that crashed may have lost a push, which has left the ledger by now but moved
+ * our smoke for good. */
+static dc_status compare_pasts(dc_replica *replica, past *history, bool *same, dc_error *error) {
+    uint32_t tick = dc_tick_of(replica->confirmed);
+    uint32_t known_from = DC_MAX(replica->trail_from, tick - DC_MIN(tick, DC_TRAIL_TICKS));
+    history->trail_from = DC_MAX(known_from, dc_ledger_tick(history->ledger));
+    uint32_t ours = 0;
+    for (uint32_t at = history->trail_from; at < tick; at++) {
+        ours += replica->trail[at % DC_TRAIL_TICKS];
+    }
+    DC_TRY(run_past(replica, history, tick, error));
+    *same = history->trail == ours &&
+            dc_ledger_check(history->ledger) == dc_ledger_check(dc_world_ledger(replica->confirmed));
+    return DC_OK;
 }
 
 /* Leaves the confirmed world, and the history, at the same tick. */
@@ -110,8 +139,9 @@ static dc_status find_start(dc_replica *replica, const dc_join *join, past *hist
     DC_TRY(rewind_past(replica, join, history, error));
     bool same_match = overlaps(replica, history->ledger, join->head.sealed);
     if (same_match && !replica->suspect && !join->notice.desynced) {
-        DC_TRY(run_past(replica, history, dc_tick_of(replica->confirmed), error));
-        if (dc_ledger_check(history->ledger) == dc_ledger_check(dc_world_ledger(replica->confirmed))) {
+        bool same = false;
+        DC_TRY(compare_pasts(replica, history, &same, error));
+        if (same) {
             return DC_OK;
         }
         DC_TRY(rewind_past(replica, join, history, error));

@@ -7,7 +7,7 @@
 #include "lib/sim/support.h"
 #include "protocol/stream/receiver.h"
 
-enum { DC_MAX_PREDICTIONS = 256, DC_OP_CAMERA = DC_OP_COUNT };
+enum { DC_MAX_PREDICTIONS = 256, DC_TRAIL_TICKS = 2048, DC_OP_CAMERA = DC_OP_COUNT };
 
 /* A command, or a change of camera, that the confirmed world has not had yet. */
 typedef struct dc_pending {
@@ -65,6 +65,8 @@ struct dc_replica {
     bool suspect;                        /* the confirmed world must not be carried over a join */
     uint64_t rolled_back_at;
     dc_clock clock;
+    uint32_t trail[DC_TRAIL_TICKS]; /* by tick: the sum of the hashes of the commands that were confirmed in it */
+    uint32_t trail_from;
 
     /* Notices. The watermarks are what keeps one from coming twice. */
     dc_notice *notices;
@@ -94,6 +96,9 @@ dc_status dc_take_hidden(dc_replica *replica, dc_reader handles, dc_error *error
 dc_status dc_take_records(dc_replica *replica, dc_error *error);
 
 /* join.c */
+
+/* Of the command and its tick, whatever the view. It never leaves this process. */
+uint32_t dc_trail_hash(uint32_t tick, const dc_command *command);
 
 /* Makes empty worlds, in place of any there were. A failure leaves the old ones. */
 dc_status dc_make_worlds(dc_replica *replica, const dc_pack *pack, const dc_rules *rules, dc_error *error);

@@ -69,12 +69,14 @@ static dc_status apply_pending(dc_replica *replica, dc_world *world, const dc_pe
 
 static dc_status confirm_tick(dc_replica *replica, uint32_t tick, dc_error *error) {
     dc_world *world = replica->confirmed;
-    for (; replica->confirmed_next < replica->pending_count; replica->confirmed_next++) {
+    uint32_t *trail = &replica->trail[tick % DC_TRAIL_TICKS];
+    for (*trail = 0; replica->confirmed_next < replica->pending_count; replica->confirmed_next++) {
         dc_pending *entry = &replica->pending[replica->confirmed_next];
         if (entry->tick > tick) {
             break;
         }
         DC_TRY(apply_pending(replica, world, entry, error));
+        *trail += entry->command.op == DC_OP_CAMERA ? 0 : dc_trail_hash(tick, &entry->command);
         dc_release(&replica->def.allocator, entry->owned);
     }
     dc_world_step(world);
