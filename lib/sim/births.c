@@ -19,7 +19,7 @@ void dc_world_spawn(dc_world *world, const dc_spawn *spawn) {
     if (plan->first_child != DC_NONE) {
         dc_world_breed(world, emitter, batch->count - spawn->count, spawn->count, true);
     }
-    dc_store_evict(&world->store, plan->pool);
+    dc_store_evict(&world->store, plan->pool, DC_CHUNK);
 }
 
 /* ---- Prewarming. Particles grow up in the nursery, and join the pool as this tick's births. ---- */
@@ -50,7 +50,7 @@ static void empty_nursery(dc_world *world, uint32_t emitter) {
         }
         dc_batch_append(batch, grown, plan->columns);
         world->store.arenas[plan->pool].count += grown->count;
-        dc_store_evict(&world->store, plan->pool);
+        dc_store_evict(&world->store, plan->pool, DC_CHUNK);
     } else {
         world->tally.births_refused += grown->count;
     }

@@ -340,6 +340,7 @@ static dc_status read_lives(walk *w, dc_ledger *ledger, dc_error *error) {
         }
         next_serial = (uint64_t)live.serial + 1;
         uint32_t slot = dc_ledger_add(ledger, &live);
+        dc_live_schedule(ledger->pack, &live, counters);
         memcpy(ledger->counters + ledger->lives[slot].counters, counters,
                w->pack->tables.effects[live.effect].emitters.count * sizeof *counters);
     }

@@ -63,27 +63,30 @@ static uint64_t last_in_cycle(const dc_plan *plan, const dc_timing *timing) {
     return DC_MIN(last, whole);
 }
 
-uint64_t dc_emitter_last_work(const dc_plan *plan, const dc_scope *scope) {
+static void schedule_emitter(const dc_plan *plan, const dc_scope *scope, dc_counter *counter) {
     const dc_emission *emission = &plan->emitter->emission;
-    if (!plan->when_varies && dc_evaluate(scope, emission->when) == 0.0F) {
-        return 0;
+    counter->timing.delay = DC_NONE;
+    counter->last = 0;
+    if (plan->generation > 0 || (!plan->when_varies && dc_evaluate(scope, emission->when) == 0.0F)) {
+        return;
     }
-    dc_timing timing = dc_emitter_timing(emission, scope);
-    if (timing.duration == DC_NONE || emission->cycles == 0) {
-        return DC_NONE;
+    counter->timing = dc_emitter_timing(emission, scope);
+    counter->last = DC_NONE;
+    if (counter->timing.duration != DC_NONE && emission->cycles != 0) {
+        uint64_t last =
+            (uint64_t)(emission->cycles - 1) * counter->timing.period + last_in_cycle(plan, &counter->timing);
+        last = counter->timing.delay + (last > emission->prewarm ? last - emission->prewarm : 0);
+        counter->last = last < LATEST ? (uint32_t)last : DC_NONE;
     }
-    uint64_t last = (uint64_t)(emission->cycles - 1) * timing.period + last_in_cycle(plan, &timing);
-    return timing.delay + (last > emission->prewarm ? last - emission->prewarm : 0);
 }
 
-uint32_t dc_live_last_work(const dc_pack *pack, const dc_live *live) {
+uint32_t dc_live_schedule(const dc_pack *pack, const dc_live *live, dc_counter *counters) {
     const dc_effect *effect = &pack->tables.effects[live->effect];
     dc_scope scope = dc_live_scope(pack, live, 0);
     uint64_t last = 0;
     for (uint32_t i = 0; i < effect->emitters.count; i++) {
-        const dc_plan *plan = &pack->plans[effect->emitters.first + i];
-        uint64_t age = plan->generation == 0 ? dc_emitter_last_work(plan, &scope) : 0;
-        last = DC_MAX(last, age);
+        schedule_emitter(&pack->plans[effect->emitters.first + i], &scope, &counters[i]);
+        last = DC_MAX(last, counters[i].last);
     }
     for (uint32_t i = 0; i < effect->cues.count; i++) {
         uint64_t age = dc_cue_last_work(&pack->tables.cues[effect->cues.first + i], &scope);
@@ -196,7 +199,7 @@ static void run_clock(emitting *run, const dc_timing *timing, uint32_t clock, ui
         return;
     }
     run->scope.progress = timing->duration == DC_NONE ? 0.0F : (float)within / (float)timing->duration;
-    if (dc_evaluate(&run->scope, emission->when) == 0.0F) {
+    if (run->plan->when_varies && dc_evaluate(&run->scope, emission->when) == 0.0F) {
         return;
     }
     run->births.clock = clock;
@@ -229,22 +232,18 @@ static void prewarm(emitting *run, const dc_timing *timing, uint32_t ticks) {
 
 static void run_emitter(emitting *run, uint32_t age) {
     const dc_emitter *emitter = run->plan->emitter;
-    const dc_emission *emission = &emitter->emission;
+    const dc_timing *timing = &run->counter->timing;
     run->scope.progress = 0.0F;
     run->allowance = DC_MAX_BIRTHS;
-    if (!run->plan->when_varies && dc_evaluate(&run->scope, emission->when) == 0.0F) {
-        return;
-    }
     if (emitter->pool == DC_POOL_WEATHER) {
         show_for(run->ledger, run->live, dc_longest_life(run->plan, &run->scope));
         return;
     }
-    dc_timing timing = dc_emitter_timing(emission, &run->scope);
-    if (age == timing.delay && emission->prewarm) {
-        prewarm(run, &timing, emission->prewarm);
+    if (age == timing->delay && emitter->emission.prewarm) {
+        prewarm(run, timing, emitter->emission.prewarm);
     }
-    if (age >= timing.delay) {
-        run_clock(run, &timing, age - timing.delay + emission->prewarm, 0);
+    if (age >= timing->delay) {
+        run_clock(run, timing, age - timing->delay + emitter->emission.prewarm, 0);
     }
     if (run->live->emit && (emitter->flags & DC_EMITTER_TAKES_EMIT)) {
         run->births.clock = age;
@@ -256,18 +255,21 @@ static void run_emitter(emitting *run, uint32_t age) {
 void dc_ledger_run_emitters(dc_ledger *ledger, dc_births_sink *sink, void *user) {
     const dc_pack *pack = ledger->pack;
     uint32_t tick = ledger->head.tick;
+    emitting run = {.ledger = ledger, .births.scope = &run.scope, .sink = sink, .user = user};
     for (uint32_t slot = ledger->head.queues[DC_QUEUE_BUSY].first; slot != DC_NONE;) {
         dc_live *live = &ledger->lives[slot];
         dc_slice emitters = pack->tables.effects[live->effect].emitters;
-        emitting run = {.ledger = ledger, .live = live, .sink = sink, .user = user};
-        run.scope = dc_live_scope(pack, live, tick - live->start);
-        run.births = (dc_births){.slot = slot, .scope = &run.scope};
+        uint32_t age = tick - live->start;
+        run.live = live;
+        run.scope = dc_live_scope(pack, live, age);
+        run.births.slot = slot;
         for (uint32_t i = 0; i < emitters.count && tick < live->stop; i++) {
-            run.births.emitter = emitters.first + i;
-            run.plan = &pack->plans[emitters.first + i];
-            run.counter = &ledger->counters[live->counters + i];
-            if (run.plan->generation == 0) {
-                run_emitter(&run, tick - live->start);
+            dc_counter *counter = &ledger->counters[live->counters + i];
+            if (live->emit ? counter->timing.delay != DC_NONE : age >= counter->timing.delay && age <= counter->last) {
+                run.births.emitter = emitters.first + i;
+                run.plan = &pack->plans[emitters.first + i];
+                run.counter = counter;
+                run_emitter(&run, age);
             }
         }
         live->emit = 0;

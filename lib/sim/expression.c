@@ -20,82 +20,75 @@ static float truth(bool holds) {
     return holds ? 1.0F : 0.0F;
 }
 
-static float operate(const dc_scope *scope, const uint32_t *word, const float *in) {
-    switch (word[0]) {
-    case DC_X_CONST:
-        return dc_from_bits(word[1]);
-    case DC_X_VALUE:
-        return scope->values[word[1]];
-    case DC_X_VARIANT:
-        return scope->variant;
-    case DC_X_SCALE:
-        return scope->scale;
-    case DC_X_TIME:
-        return scope->time;
-    case DC_X_PROGRESS:
-        return scope->progress;
-    case DC_X_HEIGHT:
-        return scope->height;
-    case DC_X_AIMED:
-        return scope->aimed;
-    case DC_X_RANDOM:
-        return dc_draw(dc_mix32(~scope->seed), word[1]);
-    case DC_X_CURVE:
-        return dc_keys_at(scope->tables, (dc_slice){word[1], word[2]}, dc_clampf(in[0], 0.0F, 1.0F));
-    case DC_X_NEG:
-        return -in[0];
-    case DC_X_NOT:
-        return truth(in[0] == 0.0F);
-    case DC_X_ABS:
-        return dc_absf(in[0]);
-    case DC_X_FLOOR:
-        return (float)dc_floor(in[0]);
-    case DC_X_ROUND:
-        return (float)dc_round(in[0]);
-    case DC_X_SQRT:
-        return in[0] > 0.0F ? sqrtf(in[0]) : 0.0F;
-    case DC_X_SIN:
-        return dc_sin(in[0]);
-    case DC_X_COS:
-        return dc_cos(in[0]);
-    case DC_X_EXP:
-        return dc_exp(in[0]);
-    case DC_X_ADD:
-        return in[0] + in[1];
-    case DC_X_SUB:
-        return in[0] - in[1];
-    case DC_X_MUL:
-        return in[0] * in[1];
-    case DC_X_DIV:
-        return in[1] == 0.0F ? 0.0F : in[0] / in[1];
-    case DC_X_MIN:
-        return dc_minf(in[0], in[1]);
-    case DC_X_MAX:
-        return dc_maxf(in[0], in[1]);
-    case DC_X_LESS:
-        return truth(in[0] < in[1]);
-    case DC_X_LESS_EQUAL:
-        return truth(in[0] <= in[1]);
-    case DC_X_EQUAL:
-        return truth(in[0] == in[1]);
-    case DC_X_AND:
-        return truth(in[0] != 0.0F && in[1] != 0.0F);
-    case DC_X_OR:
-        return truth(in[0] != 0.0F || in[1] != 0.0F);
-    default:
-        return in[0] != 0.0F ? in[1] : in[2];
-    }
+static float held(float value) {
+    return dc_clampf(value, -DC_MAX_NUMBER, DC_MAX_NUMBER);
 }
 
+/* The top of the stack stays in `top`. Only what can leave the range is clamped. */
 float dc_run_code(const dc_scope *scope, uint32_t start) {
-    float stack[DC_MAX_STACK] = {0};
-    uint32_t depth = 0;
-    for (const uint32_t *word = scope->tables->code + start; *word != DC_X_END; word += 1 + operand_words(*word)) {
-        depth -= arguments(*word);
-        stack[depth] = dc_clampf(operate(scope, word, stack + depth), -DC_MAX_NUMBER, DC_MAX_NUMBER);
-        depth++;
+    float stack[DC_MAX_STACK];
+    float *below = stack;
+    float top = 0.0F;
+    const uint32_t *word = scope->tables->code + start;
+#define PUSH(opcode, value) \
+    case opcode: \
+        *below++ = top; \
+        top = value; \
+        break;
+#define UNARY(opcode, value) \
+    case opcode: \
+        top = value; \
+        break;
+#define BINARY(opcode, value) \
+    case opcode: { \
+        float left = *--below; \
+        top = value; \
+        break; \
     }
-    return stack[0];
+    // NOLINTBEGIN(clang-analyzer-core.uninitialized.*): dc_code_is_sound has checked the stack's depth
+    for (;;) {
+        // clang-format off
+        switch (*word++) {
+        PUSH(DC_X_CONST, held(dc_from_bits(*word++)))
+        PUSH(DC_X_VALUE, scope->values[*word++])
+        PUSH(DC_X_VARIANT, scope->variant)
+        PUSH(DC_X_SCALE, scope->scale)
+        PUSH(DC_X_TIME, held(scope->time))
+        PUSH(DC_X_PROGRESS, scope->progress)
+        PUSH(DC_X_HEIGHT, scope->height)
+        PUSH(DC_X_AIMED, scope->aimed)
+        PUSH(DC_X_RANDOM, dc_draw(dc_mix32(~scope->seed), *word++))
+        UNARY(DC_X_NEG, -top)
+        UNARY(DC_X_NOT, truth(top == 0.0F))
+        UNARY(DC_X_ABS, dc_absf(top))
+        UNARY(DC_X_FLOOR, (float)dc_floor(top))
+        UNARY(DC_X_ROUND, held((float)dc_round(top)))
+        UNARY(DC_X_SQRT, top > 0.0F ? sqrtf(top) : 0.0F)
+        UNARY(DC_X_SIN, dc_sin(top))
+        UNARY(DC_X_COS, dc_cos(top))
+        UNARY(DC_X_EXP, held(dc_exp(top)))
+        BINARY(DC_X_ADD, held(left + top))
+        BINARY(DC_X_SUB, held(left - top))
+        BINARY(DC_X_MUL, held(left * top))
+        BINARY(DC_X_DIV, top == 0.0F ? 0.0F : held(left / top))
+        BINARY(DC_X_MIN, dc_minf(left, top))
+        BINARY(DC_X_MAX, dc_maxf(left, top))
+        BINARY(DC_X_LESS, truth(left < top))
+        BINARY(DC_X_LESS_EQUAL, truth(left <= top))
+        BINARY(DC_X_EQUAL, truth(left == top))
+        BINARY(DC_X_AND, truth(left != 0.0F && top != 0.0F))
+        BINARY(DC_X_OR, truth(left != 0.0F || top != 0.0F))
+        BINARY(DC_X_SELECT, *--below != 0.0F ? left : top)
+        // clang-format on
+        case DC_X_CURVE:
+            top = held(dc_keys_at(scope->tables, (dc_slice){word[0], word[1]}, dc_clampf(top, 0.0F, 1.0F)));
+            word += 2;
+            break;
+        default:
+            return top;
+        }
+    }
+    // NOLINTEND(clang-analyzer-core.uninitialized.*)
 }
 
 static bool operands_are_sound(const dc_tables *tables, const uint32_t *word) {
@@ -181,10 +174,4 @@ void dc_gradient_at(const dc_tables *tables, const dc_gradient *gradient, float 
 
 float dc_speed_share(const dc_speed_curve *curve, float speed) {
     return dc_clampf((speed - curve->slow) / dc_maxf(curve->fast - curve->slow, 1.0e-6F), 0.0F, 1.0F);
-}
-
-uint32_t dc_ticks(float seconds, uint32_t least, uint32_t most) {
-    uint32_t ticks = (uint32_t)dc_round(dc_maxf(seconds, 0.0F) * (float)DC_TICK_RATE);
-    ticks = ticks > most ? most : ticks;
-    return ticks < least ? least : ticks;
 }

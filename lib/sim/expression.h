@@ -2,6 +2,7 @@
 #ifndef DC_SIM_EXPRESSION_H
 #define DC_SIM_EXPRESSION_H
 
+#include "lib/sim/maths.h"
 #include "lib/sim/recipe.h"
 
 /* What an expression can read. */
@@ -33,6 +34,10 @@ void dc_gradient_at(const dc_tables *tables, const dc_gradient *gradient, float 
 float dc_speed_share(const dc_speed_curve *curve, float speed);
 
 /* Rounded to whole ticks, and held within least..most. */
-uint32_t dc_ticks(float seconds, uint32_t least, uint32_t most);
+static inline uint32_t dc_ticks(float seconds, uint32_t least, uint32_t most) {
+    uint32_t ticks = (uint32_t)(int32_t)(dc_clampf(seconds * (float)DC_TICK_RATE, 0.0F, 1.0e9F) + 0.5F);
+    ticks = ticks > most ? most : ticks;
+    return ticks < least ? least : ticks;
+}
 
 #endif

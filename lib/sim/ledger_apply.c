@@ -72,7 +72,7 @@ static bool reserve_craters(dc_ledger *ledger, const dc_live *live, uint32_t *cr
 
 static void schedule(dc_ledger *ledger, uint32_t slot) {
     const dc_live *live = &ledger->lives[slot];
-    uint32_t last = dc_live_last_work(ledger->pack, live);
+    uint32_t last = dc_live_schedule(ledger->pack, live, ledger->counters + live->counters);
     dc_ledger_keep_busy(ledger, slot, last == DC_NONE ? DC_NONE : DC_MAX(live->start + last, ledger->head.tick));
 }
 
@@ -170,6 +170,9 @@ static void move(dc_ledger *ledger, uint32_t slot, const dc_command *command) {
     place(ledger, live, command, command->fields);
     if (command->value_mask && live->stop == DC_NONE && live->queue != DC_QUEUE_KEPT) {
         schedule(ledger, slot);
+    } else {
+        /* Expressions can read the height and the aim too, though these never make an effect last longer. */
+        dc_live_schedule(ledger->pack, live, ledger->counters + live->counters);
     }
 }
 

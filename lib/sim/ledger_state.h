@@ -63,9 +63,19 @@ typedef struct dc_live {
     float values[DC_MAX_VALUES];
 } dc_live;
 
+/* An emitter's times, in ticks from the start of its effect or, in a sub-emitter, of its parent. */
+typedef struct dc_timing {
+    uint32_t delay, duration, period; /* the last two are DC_NONE for an emitter that runs until it is stopped */
+} dc_timing;
+
+/* One emitter of one live effect. */
 typedef struct dc_counter {
     uint32_t born;  /* the next particle's id */
     uint32_t carry; /* a fraction of a particle, of DC_CARRY_ONE */
+
+    /* Worked out by dc_live_schedule, and no part of a checkpoint. */
+    dc_timing timing;
+    uint32_t last; /* the age of its last birth, or DC_NONE. One that can never bear has a delay of DC_NONE */
 } dc_counter;
 
 typedef struct dc_shock {
@@ -119,11 +129,6 @@ typedef struct dc_births {
 } dc_births;
 
 typedef void dc_births_sink(void *user, const dc_births *births);
-
-/* An emitter's times, in ticks from the start of its effect or, in a sub-emitter, of its parent. */
-typedef struct dc_timing {
-    uint32_t delay, duration, period; /* the last two are DC_NONE for an emitter that runs until it is stopped */
-} dc_timing;
 
 /* ---- ledger.c: slots and queues ---- */
 
@@ -198,10 +203,11 @@ uint32_t dc_burst_count(const dc_burst *burst, const dc_scope *scope, uint32_t l
 /* What `rate` and `per_metre` add in one tick, in parts of DC_CARRY_ONE. */
 uint64_t dc_flow(const dc_emission *emission, const dc_scope *scope, float metres);
 
-/* The age of the effect's last birth or cue, or DC_NONE. For one emitter or cue, DC_NONE or more means never. */
-uint64_t dc_emitter_last_work(const dc_plan *plan, const dc_scope *scope);
+/* The age at which the cue last goes off. DC_NONE or more means never. */
 uint64_t dc_cue_last_work(const dc_cue *cue, const dc_scope *scope);
-uint32_t dc_live_last_work(const dc_pack *pack, const dc_live *live);
+
+/* Works out when each emitter runs. Returns the age of the effect's last birth or cue, or DC_NONE. */
+uint32_t dc_live_schedule(const dc_pack *pack, const dc_live *live, dc_counter *counters);
 
 /* The longest life, in ticks, of what the emitter bears now; and the same with all of its descendants' on top. */
 uint32_t dc_longest_life(const dc_plan *plan, const dc_scope *scope);

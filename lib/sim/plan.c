@@ -161,13 +161,15 @@ static void plan_times(dc_pack *pack, uint32_t index) {
     }
     live.brood_life = dc_live_brood_life(pack, &live);
     dc_scope scope = dc_live_scope(pack, &live, 0);
+    dc_counter counters[DC_MAX_EMITTERS];
+    bool lasts = dc_live_schedule(pack, &live, counters) == DC_NONE;
     uint64_t end = 0;
     for (uint32_t i = effect->emitters.first; i < effect->emitters.first + effect->emitters.count; i++) {
         if (pack->plans[i].generation == 0) {
             uint32_t parent_life[DC_MAX_GENERATIONS] = {0};
             uint32_t life = dc_lineage_life(pack, &live, &pack->plans[i], &scope, parent_life);
             plan->horizon = DC_MAX(plan->horizon, life);
-            end = DC_MAX(end, dc_emitter_last_work(&pack->plans[i], &scope) + life);
+            end = DC_MAX(end, (uint64_t)counters[i - effect->emitters.first].last + life);
         }
     }
     for (uint32_t i = 0; i < effect->cues.count; i++) {
@@ -176,7 +178,7 @@ static void plan_times(dc_pack *pack, uint32_t index) {
         plan->has_kicks |= cue->kind == DC_CUE_SCREEN;
         end = DC_MAX(end, dc_cue_last_work(cue, &scope) + dc_cue_afterglow(cue, &scope));
     }
-    plan->duration = dc_live_last_work(pack, &live) == DC_NONE ? DC_NONE : (uint32_t)DC_MIN(end, DC_NONE - 1);
+    plan->duration = lasts ? DC_NONE : (uint32_t)DC_MIN(end, DC_NONE - 1);
 }
 
 /* A bound on dc_ledger_reach, whatever values the events give. */

@@ -8,11 +8,11 @@ static uint32_t whole_vectors(uint32_t count) {
     return (count + DC_WIDEST - 1) / DC_WIDEST * DC_WIDEST;
 }
 
-/* Enough for `particles` and one more chunk, however they are spread over the emitters, and some slack. */
+/* Enough for `particles` and two more chunks, however they are spread over the emitters, and some slack. */
 static uint64_t arena_words(const dc_arena *arena, uint32_t particles) {
     uint64_t slack = DC_MIN(particles / 2, 1024) + particles / 8;
-    uint64_t rounding = (uint64_t)DC_MIN(arena->emitters, particles + 1) * DC_WIDEST;
-    return arena->emitters ? (particles + DC_CHUNK + slack + rounding) * arena->widest : 0;
+    uint64_t rounding = (uint64_t)DC_MIN(arena->emitters, particles + DC_CHUNK + 1) * DC_WIDEST;
+    return arena->emitters ? (particles + 2 * DC_CHUNK + slack + rounding) * arena->widest : 0;
 }
 
 /* Keeps the batches. */
@@ -42,7 +42,7 @@ bool dc_store_init(dc_store *store, const dc_allocator *allocator, const dc_pack
     store->allocator = allocator;
     store->pack = pack;
     store->batches = dc_allocate(allocator, emitters, sizeof *store->batches);
-    store->lists = dc_allocate(allocator, emitters, sizeof *store->lists);
+    store->lists = dc_allocate(allocator, (size_t)2 * emitters, sizeof *store->lists);
     if (!store->batches || !store->lists) {
         return false;
     }
@@ -53,6 +53,7 @@ bool dc_store_init(dc_store *store, const dc_allocator *allocator, const dc_pack
             store->arenas[plan->pool].widest = DC_MAX(store->arenas[plan->pool].widest, plan->columns);
         }
     }
+    store->ranks = store->lists + emitters;
     uint32_t *list = store->lists;
     for (uint32_t pool = 0; pool < DC_POOL_COUNT; pool++) {
         dc_arena *arena = &store->arenas[pool];
@@ -78,7 +79,7 @@ void dc_store_free(dc_store *store) {
 }
 
 size_t dc_store_bytes(const dc_store *store) {
-    size_t bytes = store->pack->tables.emitters_count * (sizeof *store->batches + sizeof *store->lists);
+    size_t bytes = store->pack->tables.emitters_count * (sizeof *store->batches + 2 * sizeof *store->lists);
     for (uint32_t pool = 0; pool < DC_POOL_COUNT; pool++) {
         bytes += (store->arenas[pool].size + DC_WIDEST) * 4 + ALIGNMENT;
     }
@@ -218,28 +219,40 @@ uint32_t dc_seniority(const dc_plan *plan, const dc_batch *batch, uint32_t index
     return plan->early ? age - dc_words(batch, plan->early)[index] : age;
 }
 
-void dc_store_evict(dc_store *store, uint32_t pool) {
+/* Larger for the batch whose first particle goes sooner; 0 for an empty one. */
+static uint32_t rank_of(const dc_store *store, uint32_t emitter) {
+    const dc_batch *batch = &store->batches[emitter];
+    return batch->count ? dc_seniority(&store->pack->plans[emitter], batch, 0) << 16 | (UINT16_MAX - emitter) : 0;
+}
+
+void dc_store_evict(dc_store *store, uint32_t pool, uint32_t leeway) {
     dc_arena *arena = &store->arenas[pool];
+    if (arena->count <= arena->capacity + leeway) {
+        return;
+    }
+    uint32_t *ranks = store->ranks;
+    for (uint32_t i = 0; i < arena->placed_count; i++) {
+        ranks[i] = rank_of(store, arena->placed[i]);
+    }
     while (arena->count > arena->capacity) {
-        uint64_t oldest = 0;
+        uint32_t best = 0;
+        uint32_t at = 0;
         for (uint32_t i = 0; i < arena->placed_count; i++) {
-            uint32_t emitter = arena->placed[i];
-            if (store->batches[emitter].count > 0) {
-                uint64_t seniority = dc_seniority(&store->pack->plans[emitter], &store->batches[emitter], 0);
-                oldest = DC_MAX(oldest, seniority << 32 | ~emitter);
-            }
+            at = ranks[i] > best ? i : at;
+            best = DC_MAX(best, ranks[i]);
         }
-        uint32_t emitter = ~(uint32_t)oldest;
+        uint32_t emitter = arena->placed[at];
         dc_batch *batch = &store->batches[emitter];
         uint32_t most = DC_MIN(batch->count, arena->count - arena->capacity);
         uint32_t run = 1;
-        while (run < most && dc_seniority(&store->pack->plans[emitter], batch, run) == oldest >> 32) {
+        while (run < most && dc_seniority(&store->pack->plans[emitter], batch, run) == best >> 16) {
             run++;
         }
         batch->head += run;
         batch->count -= run;
         arena->count -= run;
         arena->evicted += run;
+        ranks[at] = rank_of(store, emitter);
     }
 }
 

@@ -24,6 +24,7 @@ typedef struct dc_store {
     const dc_pack *pack;
     dc_batch *batches; /* by emitter; with no place, `words` is NULL */
     uint32_t *lists;   /* behind the arenas' `placed` */
+    uint32_t *ranks;   /* scratch for dc_store_evict */
     dc_arena arenas[DC_POOL_COUNT];
     uint32_t repacks;
 } dc_store;
@@ -39,8 +40,10 @@ size_t dc_store_bytes(const dc_store *store);
  * NULL only if an unlimited pool cannot grow. The caller adds what it appends to the arena's count. */
 dc_batch *dc_store_room(dc_store *store, uint32_t emitter, uint32_t count);
 
-/* Drops the oldest until the pool is within its capacity. Among equals, the lower emitter's go first. */
-void dc_store_evict(dc_store *store, uint32_t pool);
+/* Drops the oldest until the pool is within its capacity. Among equals, the lower emitter's go first.
+ * What is left does not depend on how often this is done, so it waits until the pool is `leeway` over, at most
+ * DC_CHUNK. */
+void dc_store_evict(dc_store *store, uint32_t pool, uint32_t leeway);
 
 /* Ticks since the particle came into the world, which is less than its age if it was prewarmed. */
 uint32_t dc_seniority(const dc_plan *plan, const dc_batch *batch, uint32_t index);

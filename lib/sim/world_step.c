@@ -153,6 +153,9 @@ DC_NOINLINE static void step(dc_world *world) {
         advance_batch(world, world->spans[i]);
     }
     dc_ledger_run_emitters(ledger, dc_world_bear, world);
+    for (uint32_t pool = 0; pool < DC_POOL_COUNT; pool++) {
+        dc_store_evict(&world->store, pool, 0);
+    }
     for (; world->crowded_count > 0; world->crowded_count--) {
         make_way(world, world->crowded[world->crowded_count - 1]);
     }
