@@ -448,7 +448,7 @@ typedef struct dc_texture {
     X(dc_vertex, vertices) \
     X(dc_texture, textures)
 
-typedef struct dc_tables {
+typedef struct dc_tables { // NOLINT(clang-analyzer-optin.performance.Padding): there is one to a pack
 #define X(type, name) \
     const type *name; \
     uint32_t name##_count;

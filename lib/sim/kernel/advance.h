@@ -103,6 +103,21 @@ INLINE void sift_columns(uint32_t *to, const uint32_t *from, size_t stride, size
     }
 }
 
+enum { PAST_THE_CACHE = 8192, AHEAD = 128 }; /* particles */
+
+/* There are more columns than a CPU follows by itself. Size and colour are only written, so they are met at `to`. */
+INLINE void fetch_ahead(const uint32_t *from, const uint32_t *to, size_t stride) {
+#if WIDTH > 1
+#pragma GCC unroll 16
+    for (size_t column = 0; column < DC_COMMON_COLUMNS; column++) {
+        bool written = column >= DC_COLUMN_SIZE && column <= DC_COLUMN_BLUE_ALPHA;
+        __builtin_prefetch((written ? to : from) + column * stride + AHEAD);
+    }
+#else
+    (void)from, (void)to, (void)stride;
+#endif
+}
+
 /* A store never passes the vector that was just loaded, so the batch can be rewritten in place. */
 INLINE void advance_with(uint32_t features, const dc_plan *plan, const dc_scene *scene, dc_batch *batch,
                          bool keep_dead) {
@@ -114,6 +129,9 @@ INLINE void advance_with(uint32_t features, const dc_plan *plan, const dc_scene 
     uint32_t *from = to + batch->head;
     for (uint32_t left = batch->count, count = 0; left > 0; left -= count, from += WIDTH) {
         count = left < WIDTH ? left : WIDTH;
+        if (left > PAST_THE_CACHE && left % DC_WIDEST < WIDTH) {
+            fetch_ahead(from, to, stride);
+        }
         vm valid = first_lanes(count);
         lanes p = load_lanes(from, stride, count == WIDTH, valid);
         p.clock = p.clock + (1U << DC_CLOCK_AGE_SHIFT);

@@ -27,17 +27,18 @@ INLINE v3 shoved(const stepping *step, const lanes *p, const uint32_t *origin, v
     for (const dc_front *front = scene->fronts; front < scene->fronts + scene->front_count; front++) {
         v3 away = {to_float(x - (uint32_t)front->at[0]), splat(0.0F), to_float(z - (uint32_t)front->at[2])};
         vf squared = away.x * away.x + away.z * away.z;
-        vm hit = but_not(less(squared, splat(front->outer_squared)), less(squared, splat(front->inner_squared)));
-        if (!lanes_of(hit)) {
-            continue;
-        }
         vf height = to_float(y - (uint32_t)front->at[1]);
+        vm hit = valid;
         if (front->push) {
             away.y = height;
             squared = squared + height * height;
-            hit = less(squared, splat(front->outer_squared));
         } else {
-            hit = hit & young & less(magnitude(height), splat((float)LOW_SMOKE));
+            hit = young & less(magnitude(height), splat((float)LOW_SMOKE));
+            hit = but_not(hit, less(squared, splat(front->inner_squared)));
+        }
+        hit = hit & less(squared, splat(front->outer_squared));
+        if (!lanes_of(hit)) {
+            continue;
         }
         vf distance = root(most(squared, splat(1.0F)));
         vf gain = front->speed - front->fade * distance;

@@ -40,7 +40,15 @@ typedef __mmask16 vm;
 #define but_not(a, b) ((vm)((a) & ~(b)))
 #define lanes_of(mask) ((uint32_t)(vm)(mask))
 #define pick(mask, yes, no) ((vf)_mm512_mask_blend_ps(mask, no, yes))
-#define store_some(to, value, count) _mm512_mask_storeu_epi32(to, (vm)((1U << (count)) - 1), (__m512i)(value))
+
+/* A load that follows a masked store must wait for it, so a whole vector is stored the plain way. */
+INLINE void store_some(void *to, vu value, uint32_t count) {
+    if (count == WIDTH) {
+        _mm512_storeu_si512(to, (__m512i)value);
+    } else {
+        _mm512_mask_storeu_epi32(to, (vm)((1U << count) - 1), (__m512i)value);
+    }
+}
 
 typedef struct sieve {
     __m512i order;

@@ -1,0 +1,2 @@
+dc_fuzzer(checkpoint SOURCES fuzz_checkpoint.c LIBRARIES dc_replay)
+target_compile_definitions(fuzz_checkpoint PRIVATE GOLDEN="${PROJECT_SOURCE_DIR}/tests/golden/features.dcr")
