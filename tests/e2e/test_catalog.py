@@ -100,7 +100,7 @@ class Commands(CatalogCase):
 
     def test_a_baked_pack_stands_in_for_its_files(self):
         self.detcord("bake", self.write(PUFF), "--alone", "-o", "game.dcp")
-        self.assertEqual(self.listed("--catalog", "game.dcp"), self.listed("puff", "--catalog", "mine.json"))
+        self.assertEqual(self.listed("--catalog", "game.dcp"), {"puff": self.listed("--catalog", "mine.json")["puff"]})
         self.assertIn("cannot be mixed", self.detcord("check", "game.dcp", status=2).stderr)
         (self.dir / "cut.dcp").write_bytes((self.dir / "game.dcp").read_bytes()[:-9])
         self.assertIn("cut.dcp", self.detcord("list", "--catalog", "cut.dcp", status=2).stderr)
