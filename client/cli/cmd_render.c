@@ -87,6 +87,9 @@ static void read_look(const cli_args *args, request *asked) {
     sheet->view = asked->view.view;
     sheet->camera = asked->view.has_camera ? &asked->view.camera : NULL;
     sheet->target = cli_vector(args, "target", &asked->target) ? &asked->target : NULL;
+    if (!dc_quantise_position(asked->target, (int32_t[3]){0})) {
+        cli_usage_error("--target must lie within 65,536 m of the origin on each axis");
+    }
     sheet->angle = (dc_angle){.yaw = (float)cli_number(args, "yaw", 25, -360, 360),
                               .pitch = (float)cli_number(args, "pitch", 12, -89, 89),
                               .zoom = (float)cli_number(args, "zoom", 1, 0.01, 100)};
@@ -110,7 +113,7 @@ static void read_event(const cli_args *args, request *asked) {
     event->given = DC_GIVEN_SEED | (cli_vector(args, "direction", &event->direction) ? DC_GIVEN_DIRECTION : 0) |
                    (cli_vector(args, "normal", &event->normal) ? DC_GIVEN_NORMAL : 0);
     event->seed = (uint32_t)cli_integer(args, "seed", 1, 0, UINT32_MAX);
-    event->scale = cli_number(args, "scale", 1, 0, 10);
+    event->scale = cli_number(args, "scale", 1, 0.001, 10);
     event->values = asked->values;
     for (const char *text; (text = cli_text_at(args, "value", event->value_count)) != NULL; event->value_count++) {
         size_t length = strcspn(text, "=");
@@ -130,17 +133,17 @@ static dc_status add_effect(request *asked, const char *effect, const char *vari
         return DC_FAIL(error, DC_LIMIT, "one sheet holds at most %d effects", DC_MOST_SUBJECTS);
     }
     dc_subject *subject = &asked->subjects[asked->sheet.subject_count++];
-    dc_event *event = &subject->event;
-    *event = asked->event;
-    event->effect = effect;
+    dc_event event = asked->event;
+    event.effect = effect;
     bool numbered = variant != NULL && strlen(variant) - 1 < 3 && variant[strspn(variant, "0123456789")] == '\0';
-    event->variant = numbered ? NULL : variant;
-    event->variant_index = numbered ? (uint32_t)strtoul(variant, NULL, 10) : 0;
+    event.variant = numbered ? NULL : variant;
+    event.variant_index = numbered ? (uint32_t)strtoul(variant, NULL, 10) : 0;
     dc_command command;
-    DC_TRY(dc_event_trigger(event, pack, &command, error));
+    DC_TRY(dc_event_trigger(&event, pack, &command, error));
     dc_effect_info info;
     dc_pack_effect(pack, command.effect, &info);
-    event->effect = info.name;
+    event.effect = info.name; /* which outlives `effect` */
+    subject->event = event;
     const char *shown = dc_pack_variant(pack, command.effect, command.variant);
     snprintf(subject->label, sizeof subject->label, "%s%s%s", effect, shown != NULL ? ":" : "",
              shown != NULL ? shown : "");

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_SIDE = 2048 }; /* a larger image is averaged down, as a texel takes 16 bytes */
+
 dc_status dc_pyramid_create(dc_pyramid *pyramid, int width, int height, dc_error *error) {
     for (bool more = true; more; width = (width + 1) / 2, height = (height + 1) / 2) {
         v4 *texels = calloc((size_t)width * (size_t)height, sizeof(v4));
@@ -32,16 +34,22 @@ void dc_pyramid_reduce(dc_pyramid *pyramid, int level) {
 }
 
 static dc_status from_picture(dc_pyramid *texture, const dc_picture *picture, dc_error *error) {
-    DC_TRY(dc_pyramid_create(texture, picture->width, picture->height, error));
+    int across = (picture->width + MOST_SIDE - 1) / MOST_SIDE;
+    int down = (picture->height + MOST_SIDE - 1) / MOST_SIDE;
+    DC_TRY(dc_pyramid_create(texture, picture->width / across, picture->height / down, error));
     float linear[256];
     for (int code = 0; code < 256; code++) {
         float share = (float)code / 255.0F;
         linear[code] = share <= 0.04045F ? share / 12.92F : powf((share + 0.055F) / 1.055F, 2.4F);
     }
-    const uint8_t *pixel = picture->pixels;
-    for (int at = 0; at < picture->width * picture->height; at++, pixel += 4) {
-        v4 color = {linear[pixel[0]], linear[pixel[1]], linear[pixel[2]], 1.0F};
-        texture->level[0].texels[at] = color * ((float)pixel[3] / 255.0F);
+    dc_bitmap *top = &texture->level[0];
+    float weight = 1.0F / (255.0F * (float)(across * down));
+    for (int y = 0; y < top->height * down; y++) {
+        const uint8_t *pixel = picture->pixels + (size_t)y * picture->stride;
+        for (int x = 0; x < top->width * across; x++, pixel += 4) {
+            v4 color = {linear[pixel[0]], linear[pixel[1]], linear[pixel[2]], 1.0F};
+            top->texels[y / down * top->width + x / across] += color * ((float)pixel[3] * weight);
+        }
     }
     for (int level = 1; level < texture->levels; level++) {
         dc_pyramid_reduce(texture, level);

@@ -136,7 +136,7 @@ class Render(Case):
 
     def test_a_packs_own_png_and_jpeg_are_drawn_the_right_way_up(self):
         red, blue = (255, 0, 0), (0, 0, 255)
-        (self.dir / "own.png").write_bytes(make_png([[red] * 8] * 4 + [[blue] * 8] * 4))
+        (self.dir / "own.png").write_bytes(make_png([[red] * 8] * 1500 + [[blue] * 8] * 1500))
         rows = self.render(*self.catalog({"texture": "own.png"}), *STILL).rows()
         self.assertTrue(rows[14][32][0] > 200 > rows[14][32][2] and rows[34][32][2] > 200 > rows[34][32][0])
         (self.dir / "own.jpg").write_bytes(JPEG)

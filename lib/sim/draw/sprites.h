@@ -7,7 +7,8 @@
 #if defined(__GNUC__) && !defined(DC_PLAIN_C)
 #define DC_SPRITES_X4 1
 #define DC_UNROLL _Pragma("GCC unroll 16")
-#if defined(__x86_64__) || defined(__i386__)
+/* gcc for Windows spills wide vectors to a stack that it has not aligned for them. */
+#if (defined(__x86_64__) || defined(__i386__)) && (!defined(_WIN32) || defined(__clang__))
 #define DC_SPRITES_AVX 1
 #endif
 #else

@@ -66,7 +66,7 @@ START_TEST(a_streak_trails_back_by_its_speed_and_size) {
     const dc_quad_vertex *quad = s.list.vertices;
     assert_near(quad[2].at[0], 1.0);
     assert_near(quad[0].at[0], 1.0 - 1.4);
-    assert_near(hypot(quad[1].at[1] - quad[0].at[1], quad[1].at[2] - quad[0].at[2]), 0.2);
+    assert_near(hypotf(quad[1].at[1] - quad[0].at[1], quad[1].at[2] - quad[0].at[2]), 0.2);
     ck_assert(quad[1].at[1] < quad[0].at[1]); /* its top is to the right, so anticlockwise its right side is below */
     s.options.flags = DC_DRAW_INSTANCES;
     assert_at(scene_draw(&s)->instances->axis, -1.4, 0, 0);
@@ -94,7 +94,7 @@ START_TEST(a_trail_is_one_ribbon_of_steady_length_that_narrows_and_fades) {
     ck_assert_uint_ge(s.list.quad_count, DC_TRAIL_POINTS - 1);
     assert_near(quads[2].at[0], 0.1 * (39.5 + _i));
     assert_near(quads[2].at[0] - tail->at[0], 0.1 * (7 * 3 - 1));
-    assert_near(hypot(tail[1].at[1] - tail[0].at[1], tail[1].at[2] - tail[0].at[2]), 0.2);
+    assert_near(hypotf(tail[1].at[1] - tail[0].at[1], tail[1].at[2] - tail[0].at[2]), 0.2);
     ck_assert(quads[2].color[3] == DC_COLOR_ONE && tail->color[3] == 0);
     for (uint32_t quad = 1; quad < s.list.quad_count; quad++) {
         ck_assert_mem_eq(&quads[4 * quad + 3], &quads[4 * quad - 4], sizeof *quads);
@@ -121,7 +121,7 @@ START_TEST(a_ring_is_a_band_about_the_direction_of_its_event) {
     ck_assert_uint_ge(scene_draw(&s)->quad_count, 24);
     for (const dc_quad_vertex *vertex = s.list.vertices; vertex < s.list.vertices + 4 * s.list.quad_count; vertex++) {
         assert_near(vertex->at[0], 3);
-        assert_near(hypot(vertex->at[1], vertex->at[2]), vertex->u == 0 ? 1.5 : 2);
+        assert_near(hypotf(vertex->at[1], vertex->at[2]), vertex->u == 0 ? 1.5 : 2);
     }
     scene_close(&s);
 }
@@ -216,7 +216,7 @@ START_TEST(a_hole_lies_on_its_wall) {
     ck_assert_uint_eq(scene_draw(&s)->quad_count, 1);
     for (const dc_quad_vertex *corner = s.list.vertices; corner < s.list.vertices + 4; corner++) {
         ck_assert(corner->at[2] > -10 && corner->at[2] < -9.99);
-        assert_near(hypot(corner->at[0], corner->at[1] - 2), sqrt(0.5));
+        assert_near(hypotf(corner->at[0], corner->at[1] - 2), sqrt(0.5));
     }
     scene_close(&s);
 }
