@@ -274,12 +274,12 @@ static int run(const cli_args *args) {
     size_t files = 0;
     for (const char *path; (path = cli_text_at(args, "catalog", files)) != NULL; files++) {
         if (add_file(&self, path, &error) != DC_OK) {
-            return cli_report(NULL, &error);
+            return cli_report(path, &error);
         }
     }
     for (size_t i = 0; i < cli_positional_count(args); i++, files++) {
         if (add_file(&self, cli_positional_at(args, i), &error) != DC_OK) {
-            return cli_report(NULL, &error);
+            return cli_report(cli_positional_at(args, i), &error);
         }
     }
     if (self.recording != NULL && files > 1) {

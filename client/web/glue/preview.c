@@ -64,3 +64,49 @@ void WEB_EXPORT(preview_run)(uint32_t tick) {
     page_end();
     dc_local_clear_notices(local);
 }
+
+/* Sums over particles, each weighted by how much it shows. */
+typedef struct survey {
+    double weight, buried, place[3], square;
+} survey;
+
+static void survey_particle(survey *sums, const dc_particle *particle) {
+    dc_emitter_info emitter;
+    if (particle->pool == DC_POOL_WEATHER || !dc_pack_emitter(web_pack, particle->emitter, &emitter) ||
+        emitter.form == DC_FORM_RING || emitter.form == DC_FORM_LIGHT) {
+        return;
+    }
+    double weight = particle->color[3] * particle->size;
+    double place[3] = {particle->at.x, particle->at.y, particle->at.z};
+    sums->weight += weight;
+    sums->buried += place[1] < 0 ? weight : 0;
+    sums->square += weight * particle->size * particle->size / 12;
+    for (int axis = 0; axis < 3; axis++) {
+        sums->place[axis] += weight * place[axis];
+        sums->square += weight * place[axis] * place[axis];
+    }
+}
+
+/* Runs the effect just played for `ticks`, to find where its bulk is. Its bounds would frame the farthest spark. */
+void WEB_EXPORT(preview_survey)(uint32_t ticks) {
+    survey sums = {0};
+    dc_particle *particles = NULL;
+    uint32_t capacity = 0;
+    /* The gaps widen, since most effects do the most at their start. */
+    for (uint32_t gap = 1; dc_local_tick(local) < ticks; gap++) {
+        if (dc_local_prewarm(local, (double)gap / DC_TICK_RATE, NULL) != DC_OK ||
+            !dc_reserve(NULL, &particles, &capacity, dc_world_particles(web_world, NULL, NULL, 0), sizeof *particles)) {
+            break;
+        }
+        size_t count = dc_world_particles(web_world, NULL, particles, capacity);
+        for (size_t i = 0; i < count; i++) {
+            survey_particle(&sums, &particles[i]);
+        }
+    }
+    dc_release(NULL, particles);
+    double weight = DC_MAX(sums.weight, 1e-30);
+    dc_vec3 middle = {sums.place[0] / weight, sums.place[1] / weight, sums.place[2] / weight};
+    page_vector("middle", middle);
+    page_number("variance", sums.square / weight - middle.x * middle.x - middle.y * middle.y - middle.z * middle.z);
+    page_number("buried", sums.buried / weight);
+}

@@ -2,7 +2,7 @@
 
 import { type Effect, Engine, type View } from "../engine";
 import { NONE, TICK_RATE, type Vector } from "../frame";
-import { COLORS, framing, radii, type Request } from "../moments";
+import { COLORS, radii, type Request } from "../moments";
 import { parseTime, Playback } from "../playback";
 import type { OrbitCamera } from "../render/camera";
 import type { Box } from "../render/guides";
@@ -15,7 +15,15 @@ const LASTING_TICKS = 20 * TICK_RATE; // how much is shown of an effect that nev
 const REST_TICKS = 30; // between repeats
 const BUDGET = [400, 40]; // particles and debris, for a pack that comes without the baker's figures
 const LOADS = ["particles", "debris", "blast lights", "fire lights"];
-const HELD = /first.person|weapon|creature/; // groups whose effects happen above the ground
+const SURVEY_TICKS = 5 * TICK_RATE;
+const OPTIONS = ["variant", "seed", "scale", "height", "band"]; // their ids, in the order that the glue takes them
+
+interface Survey {
+  middle: Vector;
+  variance: number;
+  /** The share of it that is under the ground. */
+  buried: number;
+}
 
 function meter(name: string, used: number, budget: number): HTMLElement {
   const bar = element("i");
@@ -63,12 +71,8 @@ export class CatalogueMode implements Mode {
       this.choose(same, true);
       return;
     }
-    const first = !this.effect;
     const own = this.effects.find((_, index) => baked?.loads.at(index)?.patched);
     this.choose(find(this.wishes.get("effect")) ?? own ?? find("m67") ?? this.effects.at(0), false);
-    if (first) {
-      this.grantWishes();
-    }
   }
 
   update(seconds: number): Showing | undefined {
@@ -104,10 +108,13 @@ export class CatalogueMode implements Mode {
   }
 
   focus(atOnce = false): void {
-    if (this.effect) {
-      const { height, radius } = framing(this.effect);
-      const scale = this.number("scale");
-      this.camera.flyTo([0, this.number("height") + height * scale, 0], radius * scale, atOnce);
+    const survey = this.survey();
+    if (survey && survey.variance > 0) {
+      const [x, y, z] = survey.middle;
+      const radius = 1.7 * Math.sqrt(survey.variance) + 0.5 * Math.hypot(x, y - this.number("height"), z);
+      this.camera.flyTo([0.6 * x, Math.max(y, 0), 0.6 * z], radius, atOnce);
+    } else {
+      this.camera.flyTo([0, 1.5, 0], 5, atOnce);
     }
   }
 
@@ -118,12 +125,12 @@ export class CatalogueMode implements Mode {
   }
 
   link(): Record<string, string> {
-    const options = ["variant", "seed", "scale", "height", "band"].map((id) => [id, input(id).value] as const);
+    const options = OPTIONS.map((id) => [id, input(id).value] as const);
     return { effect: this.effect?.id ?? "", tick: String(this.playback.tick), ...Object.fromEntries(options) };
   }
 
   private grantWishes(): void {
-    for (const id of ["variant", "seed", "scale", "height", "band"]) {
+    for (const id of OPTIONS) {
       input(id).value = this.wishes.get(id) ?? input(id).value;
     }
     const tick = parseTime(this.wishes.get("tick") ?? "");
@@ -141,7 +148,7 @@ export class CatalogueMode implements Mode {
 
   private start(engine: Engine, effect: Effect): void {
     const values = Float64Array.from(byId("values").querySelectorAll("input"), (field) => Number(field.value));
-    const options = ["variant", "seed", "scale", "height", "band"].map((id) => this.number(id));
+    const options = OPTIONS.map((id) => this.number(id));
     this.requests = [];
     byId("effect-requests").replaceChildren();
     try {
@@ -149,6 +156,23 @@ export class CatalogueMode implements Mode {
       announce("effect", "");
     } catch (thrown) {
       announce("effect", messageOf(thrown));
+    }
+  }
+
+  private survey(): Survey | undefined {
+    if (!this.engine || !this.effect) {
+      return undefined;
+    }
+    this.start(this.engine, this.effect);
+    this.replay();
+    return this.engine.module.call("preview_survey", Math.min(this.playback.last, SURVEY_TICKS)) as Survey;
+  }
+
+  /** What is held in the hand, or would sink into the ground, is played at chest height. */
+  private place(effect: Effect): void {
+    input("height").value = "0.1";
+    if (effect.radius === 0 && (/first|creature/.test(effect.group ?? "") || (this.survey()?.buried ?? 0) > 0.1)) {
+      input("height").value = "1.3";
     }
   }
 
@@ -171,12 +195,8 @@ export class CatalogueMode implements Mode {
     this.playback.last = effect.duration === NONE ? LASTING_TICKS : effect.duration + REST_TICKS;
     this.playback.seek(reloaded ? this.playback.tick : 0);
     if (!reloaded) {
-      input("height").value = effect.radius === 0 && HELD.test(effect.group ?? "") ? "1.2" : "0.1";
       select("variant").replaceChildren();
       this.playback.playing = true;
-      if (before || !this.wishes.has("camera")) {
-        this.focus(!before);
-      }
     }
     if (!reloaded || JSON.stringify(before?.values) !== JSON.stringify(effect.values)) {
       this.offerValues(effect);
@@ -187,6 +207,15 @@ export class CatalogueMode implements Mode {
     );
     byId("variant-field").hidden = effect.variants.length === 0;
     this.describe(effect);
+    if (!reloaded) {
+      this.place(effect);
+      if (!before) {
+        this.grantWishes();
+      }
+      if (before || !this.wishes.has("camera")) {
+        this.focus(!before);
+      }
+    }
     this.replay();
   }
 
@@ -209,7 +238,7 @@ export class CatalogueMode implements Mode {
       ...loads.map((used, i) => meter(LOADS[i], used, budget[i])),
       facts([
         ["cost", effect.cost],
-        ["bounds", `${low.map((least, axis) => (high[axis] - least).toFixed(1)).join(" × ")} m`],
+        ["bounds", `${low.map((least, axis) => (high[axis] - least).toFixed(1)).join("×")} m`],
         ["largest sprite", `${rounded(2 * effect.billboardRadius)} m`],
         ["lasts", duration === NONE ? "until stopped" : seconds(duration)],
         ["horizon", seconds(effect.horizon)],

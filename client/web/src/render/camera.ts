@@ -17,7 +17,7 @@ export class OrbitCamera {
   private flight: { from: Pose; to: Pose; progress: number } | undefined;
 
   constructor(canvas: HTMLCanvasElement) {
-    this.lens.position.set(6, 6.5, 17);
+    this.lens.position.set(6, 6, 17);
     this.controls = new OrbitControls(this.lens, canvas);
     this.controls.target.set(0, 1.5, 0);
     this.controls.screenSpacePanning = false;

@@ -46,7 +46,7 @@ void main() {
         light.r = texture(source, vUv + 0.03 * chroma * away).r;
         light.b = texture(source, vUv - 0.03 * chroma * away).b;
     }
-    light = max(light, 0.0) + 0.07 * texture(bloom, vUv).rgb;
+    light = max(light, 0.0) + 0.09 * texture(bloom, vUv).rgb;
     light += vec3(4.0, 3.7, 3.2) * flash * flash + 4.0 * white * white;
     vec3 color = pow(filmCurve(0.8 * light * (1.0 - 0.3 * edge)), vec3(1.0 / 2.2));
 
@@ -98,7 +98,7 @@ export class Film {
 
   private blurInto(target: THREE.WebGLRenderTarget, source: THREE.WebGLRenderTarget, adding: boolean): void {
     this.blur.uniforms.source.value = source.texture;
-    this.blur.uniforms.threshold.value = source === this.scene ? 0.8 : 0;
+    this.blur.uniforms.threshold.value = source === this.scene ? 0.6 : 0;
     this.blur.uniforms.spread.value = adding ? 0.75 : 1;
     this.blur.blending = adding ? THREE.AdditiveBlending : THREE.NoBlending;
     this.run(this.blur, target);

@@ -62,9 +62,9 @@ float lines(float spacing) {
 
 void main() {
     float patches = texture(soil, vPlace / 48.0).r, grit = texture(soil, vPlace / 5.0).g;
-    vec3 color = mix(vec3(0.075, 0.078, 0.058), vec3(0.135, 0.115, 0.09), smoothstep(0.3, 0.7, patches));
-    color = mix(color, vec3(0.12, 0.08, 0.05), smoothstep(0.01, 0.15, vSlope)) * (0.55 + 0.9 * grit);
-    color += 0.012 * lines(1.0) + 0.028 * lines(5.0);
+    vec3 color = mix(vec3(0.058, 0.054, 0.047), vec3(0.088, 0.078, 0.064), smoothstep(0.25, 0.75, patches));
+    color = mix(color, vec3(0.085, 0.058, 0.038), smoothstep(0.01, 0.15, vSlope)) * (0.55 + 0.9 * grit);
+    color += 0.008 * lines(1.0) + 0.018 * lines(5.0);
     color *= vLight + sunlit(vAt) * vSun;
     gl_FragColor = vec4(mix(horizon, color, exp(-length(vAt.xz) * haze)), 1.0);
 }`;
@@ -172,7 +172,7 @@ export class Ground {
       this.rebuild();
     }
     this.uniforms.groundMiddle.value.subVectors(this.middle, eye);
-    this.uniforms.haze.value = 1 / Math.min(130 + 2 * eye.distanceTo(target), 400);
+    this.uniforms.haze.value = 1 / Math.min(170 + 2 * eye.distanceTo(target), 400);
   }
 
   private rebuild(): void {

@@ -1,5 +1,5 @@
 // The light that the ground, the particles and the meshes share. Positions in shaders are metres from the eye.
-// The figures are those of client/render/lighting.c, so that an effect looks the same here as in `detcord render`.
+// The rules are those of client/render/lighting.c, so that an effect looks the same here as in `detcord render`.
 
 import { Vector3, Vector4 } from "three";
 import type { Light } from "../frame";
@@ -39,7 +39,7 @@ vec3 skyAndLampsAt(vec3 at, vec3 normal, float wrap) {
 `;
 
 const TIMES = {
-  dusk: { sky: [0.36, 0.42, 0.54], sun: [1.05, 0.88, 0.68], horizon: [0.2, 0.21, 0.25], zenith: [0.035, 0.07, 0.15] },
+  dusk: { sky: [0.36, 0.42, 0.54], sun: [1.05, 0.88, 0.68], horizon: [0.16, 0.17, 0.22], zenith: [0.015, 0.04, 0.1] },
   day: { sky: [0.6, 0.7, 0.88], sun: [2, 1.85, 1.6], horizon: [0.62, 0.72, 0.85], zenith: [0.16, 0.33, 0.75] },
   night: { sky: [0.08, 0.11, 0.18], sun: [0.14, 0.18, 0.26], horizon: [0.017, 0.024, 0.04], zenith: [0, 0.005, 0.013] },
 };

@@ -19,8 +19,7 @@ export interface Shot {
   fraction: number;
 }
 
-function isSoftware(renderer: THREE.WebGLRenderer): boolean {
-  const gl = renderer.getContext();
+function isSoftware(gl: WebGL2RenderingContext): boolean {
   const extension = gl.getExtension("WEBGL_debug_renderer_info");
   return /swiftshader|llvmpipe/i.test(String(gl.getParameter(extension?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER)));
 }
@@ -38,6 +37,8 @@ export class Stage {
   private readonly batches: Batches;
   private readonly film: Film;
   private readonly software: boolean;
+  private readonly gl: WebGL2RenderingContext;
+  private fence: WebGLSync | null = null;
   private drawn = "";
   private pack: string | undefined;
 
@@ -47,7 +48,8 @@ export class Stage {
   ) {
     this.renderer = new THREE.WebGLRenderer({ canvas, depth: false });
     this.renderer.autoClear = this.renderer.sortObjects = false;
-    this.software = isSoftware(this.renderer);
+    this.gl = this.renderer.getContext() as WebGL2RenderingContext;
+    this.software = isSoftware(this.gl);
     this.camera = new OrbitCamera(canvas);
     this.film = new Film(this.renderer, this.software ? 0 : 4);
     const textures = new Textures((problem) => {
@@ -77,6 +79,9 @@ export class Stage {
 
   /** `always` is for a caller who will read the canvas, which keeps a picture only until the browser has shown it. */
   draw(shot: Shot | undefined, always = false): void {
+    if (this.isBusy() && !always) {
+      return;
+    }
     const { eye, target } = this.camera;
     const screen = shot && this.screenEffects ? shot.engine.screen(eye, shot.fraction) : CALM;
     const moving = shot && shot.state.effects + shot.state.particles > 0;
@@ -87,6 +92,16 @@ export class Stage {
       this.arrange(shot);
       this.render(screen, shot ? shot.state.tick + shot.fraction : 0);
     }
+  }
+
+  /** Frames queued behind a slow one would only hold up the controls. */
+  private isBusy(): boolean {
+    const gl = this.gl;
+    if (this.fence && gl.getSyncParameter(this.fence, gl.SYNC_STATUS) !== gl.UNSIGNALED) {
+      gl.deleteSync(this.fence);
+      this.fence = null;
+    }
+    return this.fence !== null;
   }
 
   private resize(): void {
@@ -127,5 +142,8 @@ export class Stage {
     this.film.show(screen);
     this.renderer.render(this.guides.scene, lens);
     lens.quaternion.copy(steady);
+    if (this.software) {
+      this.fence ??= this.gl.fenceSync(this.gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+    }
   }
 }
