@@ -41,7 +41,7 @@ static float droplets(const dc_spot *spot, uint32_t count, float inner, float ou
 
 /* Jagged lines that run out from the middle, and thin to nothing. */
 static float cracks(const dc_spot *spot, uint32_t count, float width) {
-    float wander = 0.16F * dc_minf(spot->radius * 2.0F, 1.0F);
+    float wander = 0.07F * dc_minf(spot->radius * 2.0F, 1.0F);
     float x = spot->x + wander * dc_pattern_fractal(spot->x * 3.0F, spot->y * 3.0F, spot->seed + 101, 4);
     float y = spot->y + wander * dc_pattern_fractal(spot->x * 3.0F, spot->y * 3.0F, spot->seed + 102, 4);
     float most = 0.0F;
@@ -188,10 +188,40 @@ dc_texel dc_pattern_bullet_hole(const dc_spot *spot) {
     return (dc_texel){dc_mixf(shade, 0.06F, hole), alpha};
 }
 
+enum { CRACK_RAYS = 11, CRACK_KINKS = 4 };
+
+/* Where a ray changes course; kink 0 is the middle. */
+static void kink_at(const dc_spot *spot, uint32_t ray, uint32_t kink, float at[2]) {
+    uint32_t key = dc_mix32(spot->seed + 181 + ray % CRACK_RAYS);
+    float angle = ((float)ray + 0.6F * dc_draw(key, 0) + 0.22F * dc_draw(key, 10 + kink)) / CRACK_RAYS;
+    float radius = (float)kink / CRACK_KINKS * (0.62F + 0.24F * dc_draw(key, 1) + 0.1F * dc_draw(key, 20 + kink));
+    at[0] = radius * dc_cos(angle);
+    at[1] = radius * dc_sin(angle);
+}
+
+static float hairline(const dc_spot *spot, const float from[2], const float to[2], float width) {
+    const float line[2] = {to[0] - from[0], to[1] - from[1]};
+    float x = spot->x - from[0];
+    float y = spot->y - from[1];
+    float along = dc_clampf((x * line[0] + y * line[1]) / (line[0] * line[0] + line[1] * line[1]), 0.0F, 1.0F);
+    return cover(spot, width - dc_length2(x - along * line[0], y - along * line[1]));
+}
+
+/* Straight, kinked rays, with chords between some neighbours. */
 dc_texel dc_pattern_crack(const dc_spot *spot) {
-    dc_spot finer = *spot;
-    finer.seed += 7;
-    float web = cover(spot, 0.006F - 0.2F * dc_absf(dc_pattern_fractal(spot->x * 3, spot->y * 3, spot->seed + 181, 2)));
-    float lines = dc_maxf(cracks(spot, 6, 0.036F), 0.8F * cracks(&finer, 9, 0.014F));
-    return (dc_texel){1.0F, dc_maxf(lines, web * dc_ramp(0.65F, 0.2F, spot->radius))};
+    float most = 0.0F;
+    for (uint32_t ray = 0; ray < CRACK_RAYS; ray++) {
+        float inner[2] = {0.0F, 0.0F};
+        for (uint32_t kink = 1; kink <= CRACK_KINKS; kink++) {
+            float outer[2];
+            kink_at(spot, ray, kink, outer);
+            most = dc_maxf(most, hairline(spot, inner, outer, 0.016F * (1.0F - spot->radius)));
+            if (dc_draw(spot->seed + 182 + ray, kink) > 0.27F * (float)kink) {
+                kink_at(spot, ray + 1, kink, inner);
+                most = dc_maxf(most, 0.85F * hairline(spot, inner, outer, 0.004F));
+            }
+            memcpy(inner, outer, sizeof inner);
+        }
+    }
+    return (dc_texel){1.0F, most};
 }
