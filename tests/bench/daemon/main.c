@@ -137,8 +137,8 @@ static void ingest(void) {
     load_def def = {.record = true, .events = &events, .count = 300000, .rate = INFINITY};
     load_result result = run_load(def);
     bench_row("ingest", (double)result.acknowledged / result.seconds, "events/s", BENCH_AT_LEAST, 100000,
-              "JSON lines from one producer, recorded; %" PRIu64 " of %u acknowledged, %.0f MB", result.acknowledged,
-              def.count, result.peak_megabytes);
+              "JSON lines from one producer, recorded; %" PRIu64 " of %u acknowledged, %.1f us of CPU each, %.0f MB", result.acknowledged,
+              def.count, result.cpu_seconds * 1e6 / def.count, result.peak_megabytes);
 }
 
 static load_def trace_load(const event_list *stretch, double loss) {
