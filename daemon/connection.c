@@ -269,12 +269,19 @@ void connections_wake(daemon_state *daemon) {
     }
 }
 
+/* For one that we have hung up on to take its last answers and close its end. */
+static uint64_t time_to_leave(const ingest_connection *connection) {
+    if (connection->daemon->stopping_since) {
+        return connection->shut ? FAREWELL_NS / 10 : FAREWELL_NS;
+    }
+    return connection->shut ? FAREWELL_NS : nanoseconds(connection->daemon->options->stall_seconds);
+}
+
 static void check_deadlines(ingest_connection *connection, uint64_t now) {
     daemon_state *daemon = connection->daemon;
     uint64_t patience = nanoseconds(daemon->options->stall_seconds);
-    uint64_t farewell = connection->shut || daemon->stopping_since ? FAREWELL_NS : patience;
     if (connection->hanging_up) {
-        if (connection->held == 0 && now > connection->hung_up_at + farewell) {
+        if (connection->held == 0 && now > connection->hung_up_at + time_to_leave(connection)) {
             drop(connection, "we hung up");
         }
     } else if (connection->full_since && now > connection->full_since + patience) {

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 enum { MOST_TICKS_AT_ONCE = DC_TICK_RATE, EXIT_TROUBLE = 3 };
-#define CLIENT_FAREWELL_NS (NANOSECONDS / 2)
+#define CLIENT_FAREWELL_NS (NANOSECONDS * 3 / 10)
 
 void out_of_memory(void) {
     static const char text[] = "detcordd: out of memory\n";

@@ -184,6 +184,7 @@ static dc_status gather_notes(journal_search *search, dc_cursor *cursor, dc_erro
     while (at > 0 && (entries[at].tick > search->history_from || !has_snapshot(cursor, entries[at]))) {
         at--;
     }
+    search->snapshot_tick = entries[at].tick;
     dc_cursor_go(cursor, entries[at]);
     dc_record record;
     while (next_note(cursor, &record, error)) {

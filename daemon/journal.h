@@ -94,6 +94,7 @@ typedef struct journal_search {
     bool resumes;
     int source;
     dc_recording recording;
+    uint32_t snapshot_tick;
     uint32_t history_from; /* clients and a new file need the commands since this tick */
     dc_writer notes;       /* from a snapshot on: kind, tick, size and bytes of each */
 } journal_search;

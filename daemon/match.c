@@ -155,9 +155,9 @@ static dc_status carry_on(match_state *match, journal_search *found, dc_error *e
         return status;
     }
     daemon->counters.matches_recovered++;
-    log_line(LOG_INFO, match->name, "%s at tick %u, recording to %s",
+    log_line(LOG_INFO, match->name, "%s at tick %u, replayed from tick %u; recording to %s",
              recording->complete ? "carried on" : "recovered after a crash", dc_authority_tick(match->authority),
-             found->file_name);
+             found->snapshot_tick, found->file_name);
     warn_of_old_settings(match, recording->rules);
     run(match);
     if (dc_authority_ended(match->authority)) {

@@ -1,5 +1,6 @@
 """detcordd's HTTP server, and who may do what."""
 
+import itertools
 import os
 import re
 import shutil
@@ -105,6 +106,25 @@ class Routes(DaemonCase):
         self.assertEqual(large.read(), (8, struct.pack(">H", 1009)))
         self.assertEqual(open_at_exit.status, 101)
         daemon.stop()
+
+    def test_a_client_with_a_wrong_check_digest_is_named_in_the_log_metrics_and_recording(self):
+        daemon = self.start("--record", self.dir)
+        arithmetic = int(re.search("[0-9a-f]{16}", self.detcord("selftest").stdout)[0], 16)
+        page = self.keep(WebSocket(daemon))
+        page.send(b"\x01DCRD\x01" + struct.pack("<QQ", arithmetic, 0) + b"\x00\x07default\x05wrong")
+        kind, epoch = page.read()[1][:2]
+        self.assertEqual(kind, 6)
+        serials = itertools.count(1)
+
+        def is_caught():
+            tick = daemon.tick() // 60 * 60
+            status = struct.pack("<BBH", 3, epoch, next(serials)) + bytes(13)
+            page.send(status + bytes([tick & 127 | 128, tick >> 7] if tick > 127 else [tick]) + bytes(8))
+            return daemon.metric('detcord_client_desync_tick{match="default",client="wrong"}')
+        tick = int(wait_for(is_caught))
+        daemon.stop()
+        self.assertRegex(daemon.log(), f'desync: client "wrong".* at tick {tick},')
+        self.assertRegex(self.detcord("events", "default.dcr").stdout, "desync.*wrong")
 
 
 class Access(DaemonCase):

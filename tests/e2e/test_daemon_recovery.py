@@ -11,10 +11,16 @@ from daemon import DaemonCase, read_digests, wait_for
 from harness import BUILD, json_lines
 
 
+def odd_machine(**settings):
+    return {"LD_PRELOAD": str(BUILD / "tests/bin/libodd_machine.so"), "ASAN_OPTIONS": "verify_asan_link_order=0",
+            **{name: str(value) for name, value in settings.items()}}
+
+
 class Recorded(DaemonCase):
     def record(self, *arguments, folder="r", **options):
         """A loaded test machine must not be taken for a slow disk."""
-        return self.start("--record", self.dir / folder, "--lag-seconds", 600, "--sync-seconds", 0, *arguments, **options)
+        return self.start("--record", self.dir / folder, "--lag-seconds", 600, "--sync-seconds", 0, *arguments,
+                          **options)
 
     def info(self, name):
         return json.loads(self.detcord("info", name, "--json").stdout)
@@ -118,18 +124,27 @@ class Crashes(Recorded):
             self.detcord("verify", "r/default.dcr")
 
     def test_a_long_match_resumes_from_a_later_snapshot(self):
-        daemon = self.record()
+        daemon = self.record("--lag-seconds", 3600, env=odd_machine(CLOCK_SPEED=100))
         server = self.join(daemon, producer="a")
-        server.send(*[{"op": "bookmark", "text": "x" * 1000}] * 40)
-        ack = [server.answer() for _ in range(40)] and server.play("fuel_barrel", id=1, delay=3000)
-        size = 0
-        for _ in range(6):  # each crash moves the clock on by 2 s
-            daemon.kill()
+        ack = server.play("claymore", id=1, tag=3, direction=[1, 1, 0])
+        server.play("fire", values={"life": 3000}, only=["ann"])
+        server.play(delay=3600)
+        for _ in range(60):
+            server.ask(op="bookmark", text="x" * 1000)
+        tick = daemon.tick()
+        wait_for(lambda: daemon.tick() > tick + 10000)  # past any pack's reach, and the half minute kept for clients
+        for how in ("kill", "stop"):
+            getattr(daemon, how)()
             daemon = self.record()
-            self.assertGreater((self.dir / "r/default.dcr").stat().st_size, size)
-            size = (self.dir / "r/default.dcr").stat().st_size
-            self.assertEqual(self.join(daemon, producer="a").play(id=1), ack)
-        self.assertEqual(daemon.metric('detcord_match_delays{match="default"}'), 1)
+            daemon.wait_for_log("replayed from")
+            self.assertRegex(daemon.log(), "replayed from tick [1-9]")
+            again = self.join(daemon, producer="a")
+            self.assertEqual([again.play(id=1), again.requests], [ack, server.requests])
+            self.assertEqual(daemon.metric('detcord_match_delays{match="default"}'), 1)
+        watcher = self.watch(daemon, "--name", "bob")
+        tick = min(wait_for(watcher.digests))
+        daemon.stop()
+        self.assertEqual(self.digests("r/default.2.dcr", "--from", tick)[tick], watcher.digests()[tick])
 
     def test_a_paused_match_is_still_paused_at_the_same_tick(self):
         daemon = self.record()
@@ -279,8 +294,7 @@ class Disks(Recorded):
 
     def gated(self, *arguments):
         gate = self.dir / "gate"
-        daemon = self.record(*arguments, env={"LD_PRELOAD": str(BUILD / "tests/bin/libslow_disk.so"),
-                                              "SLOW_DISK_GATE": str(gate), "ASAN_OPTIONS": "verify_asan_link_order=0"})
+        daemon = self.record(*arguments, env=odd_machine(SLOW_DISK_GATE=gate))
         self.addCleanup(gate.unlink, missing_ok=True)
         server = self.join(daemon, producer="a")
         watcher = self.watch(daemon)
@@ -308,3 +322,33 @@ class Disks(Recorded):
         wait_for(lambda: "durable" not in server.ask(op="bookmark"))
         daemon.stop()
         self.assertEqual(self.info("r/default.dcr")["triggers"], 1)
+
+    def test_a_client_that_saw_what_a_crash_lost_is_put_right(self):
+        daemon, server, watcher, gate = self.gated("--lag-seconds", 0.05)
+        lost = server.play(id=1)
+        wait_for(lambda: max(watcher.digests()) > lost["tick"])
+        daemon.kill()
+        daemon = self.record(listen=daemon.listen)
+        server = self.join(daemon, producer="a", received=2)
+        self.assertEqual(server.welcome["last_id"], 0)
+        tick = max(server.play("c4", id=1)["tick"], *watcher.digests()) + 5
+        self.assertEqual(server.wait_for_requests(1)[0]["seq"], 3)
+        tick = wait_for(lambda: max(watcher.digests()) > tick and max(watcher.digests()))
+        daemon.stop()
+        self.assertEqual(self.digests("r/default.dcr")[tick], watcher.digests()[tick])
+
+    def test_every_kind_of_command_comes_through_the_wait_for_the_disk(self):
+        daemon, server, watcher, gate = self.gated()
+        events = [{"op": "terrain", "origin": [-8, -8], "step": 8, "heights": [[0, 0.5, 1], [0, 0.75, 1.5]]},
+                  {"op": "enclose", "name": "hall", "center": [0, 1, 0], "half_size": [1, 2, 1], "leak": 0.02},
+                  {"op": "play", "effect": "m67", "at": [0, 1, 0], "except": ["ann", "bob"]},
+                  {"op": "play", "effect": "fire", "at": [2, 1, 0]}, {"op": "move", "handle": 2, "at": [3, 1, 0]},
+                  {"op": "wind", "velocity": [3, 0, 0]}, {"op": "push", "at": [1, 1, 0], "radius": 5, "speed": 9}]
+        server.send(*events)
+        wait_for(lambda: daemon.metric("detcord_events_total") == len(events))
+        gate.unlink()
+        tick = max(server.answer()["tick"] for _ in events)
+        wait_for(lambda: max(watcher.digests()) > tick + 20)
+        seen = watcher.digests()
+        daemon.stop()
+        self.assertLessEqual(seen.items(), self.digests("r/default.dcr").items())

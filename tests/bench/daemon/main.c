@@ -134,11 +134,11 @@ static void matches(void) {
 }
 
 static void ingest(void) {
-    load_def def = {.record = true, .events = &events, .count = 300000, .rate = INFINITY};
+    load_def def = {.record = true, .events = &events, .count = 500000, .rate = INFINITY};
     load_result result = run_load(def);
     bench_row("ingest", (double)result.acknowledged / result.seconds, "events/s", BENCH_AT_LEAST, 100000,
-              "JSON lines from one producer, recorded; %" PRIu64 " of %u acknowledged, %.1f us of CPU each, %.0f MB", result.acknowledged,
-              def.count, result.cpu_seconds * 1e6 / def.count, result.peak_megabytes);
+              "JSON lines from one producer, recorded; %" PRIu64 " of %u acknowledged, %.1f us of CPU each, %.0f MB",
+              result.acknowledged, def.count, result.cpu_seconds * 1e6 / def.count, result.peak_megabytes);
 }
 
 static load_def trace_load(const event_list *stretch, double loss) {
@@ -174,6 +174,8 @@ static void loss(void) {
         bench_row(workload, plain.p99 / ours.p99, "times less", BENCH_AT_LEAST, 20,
                   "%.1f ms; baseline %.0f ms, with %.0f undelivered 5 s later", ours.p99 * 1e3, plain.p99 * 1e3,
                   missing(&plain));
+        bench_row("the same", ours.p99 * 1e3, "ms", BENCH_AT_MOST, 200,
+                  "1/20 of the 4 s that ENet's reliable channel reaches with 60 larger packets a second");
         report_crowd("the same: events and clients", &ours);
     }
 }

@@ -1,0 +1,1 @@
+dc_fuzzer(journal SOURCES journal.c LIBRARIES dc_daemon)
