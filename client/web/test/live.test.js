@@ -1,0 +1,105 @@
+import assert from "node:assert/strict";
+import { connect } from "node:net";
+import { createInterface } from "node:readline";
+import { ask, MARKUP, PATIENCE, suite, waitFor } from "./harness.js";
+
+const TOKEN = "a-token-for-this-test";
+
+/** Sends the messages as a game server, and gives the answer to the last. */
+async function send(address, ...messages) {
+  const socket = connect(Number(address.split(":")[1]), "127.0.0.1");
+  socket.setTimeout(PATIENCE, () => socket.destroy(new Error("the daemon did not answer")));
+  const all = [{ op: "hello", match: "arena", token: TOKEN }, ...messages];
+  socket.write(all.map((message) => `${JSON.stringify(message)}\n`).join(""));
+  let waiting = all.length;
+  for await (const line of createInterface(socket)) {
+    const answer = JSON.parse(line);
+    assert.notEqual(answer.op, "error", line);
+    if (["welcome", "ack"].includes(answer.op) && --waiting === 0) {
+      socket.destroy();
+      return answer;
+    }
+  }
+}
+
+suite("a live daemon", async (it, bench) => {
+  const start = (...words) => bench.daemon(["--record", ".", ...words], { DETCORD_TOKEN: TOKEN });
+  let daemon = await start();
+  const address = `http://${daemon.http}/`;
+  await send(daemon.ingest, { op: "play", effect: "m67", at: [0, 0.1, 0] });
+  const watcher = bench.start("detcord", ["watch", daemon.listen, "--match", "arena", "--name", MARKUP, "--camera", "30,2,0"]);
+  const viewer = await bench.open(`${address}#match=arena`);
+  const { page } = viewer;
+  const readouts = [];
+  let blast;
+
+  await it("opens its WebSocket only to its own origin, and with the token", async () => {
+    const own = { Origin: `http://${daemon.http}` };
+    assert.equal((await ask(`${address}ws?token=${TOKEN}`, own, true)).status, 101);
+    assert.equal((await ask(`${address}ws`, own, true)).status, 401);
+    assert.equal((await ask(`${address}ws?token=wrong`, own, true)).status, 401);
+    assert.equal((await ask(`${address}ws?token=${TOKEN}`, { Origin: "http://other.invalid" }, true)).status, 403);
+    assert.match((await ask(address)).headers["content-security-policy"], /default-src 'none'/);
+  });
+
+  await it("has the page ask for the token until it is right", async () => {
+    for (const [reason, token] of [[/needs its token/, "wrong"], [/refused/, TOKEN]]) {
+      await viewer.waitForText("#login-reason", reason);
+      await page.fill("#token", token);
+      await page.keyboard.press("Enter");
+    }
+    await viewer.waitForText("#connection", "live");
+  });
+
+  await it("lists its clients, with their names as text", async () => {
+    await viewer.waitForText("#clients", new RegExp(`${MARKUP}\\s+\\d+ ms\\s+\\d+%\\s+in sync`));
+    await viewer.waitForText("#clients", /viewer\s+\d+ ms\s+\d+%\s+in sync/);
+    await viewer.assertNoMarkup();
+  });
+
+  await it("shows an event as it happens", async () => {
+    blast = await send(daemon.ingest, { op: "play", effect: "c4", at: [3, 0.1, 0] });
+    await page.click("#live-events .row:has-text('c4')");
+    await viewer.waitForText("#inspected h2", "c4");
+    assert.equal(await viewer.fact("#inspected", "seed"), String(blast.seed));
+    await waitFor(async () => readouts.push(await viewer.readout()) && readouts.at(-1)[0] > blast.tick + 30);
+  });
+
+  await it("lends its catalogue, and switches between matches", async () => {
+    await page.selectOption("#match", "default");
+    await viewer.waitForText("#title", "default");
+    await viewer.waitForText("#connection", "live");
+    await viewer.waitForText("#effect-count", 0);
+    await page.click("#tab-catalogue");
+    await viewer.waitForText("#effects .selected .name", "m67");
+    await page.click("#tab-live");
+  });
+
+  await it("is joined again after a restart", async () => {
+    await watcher.stop();
+    assert.equal(await daemon.stop(), 0);
+    await viewer.waitForText("#messages", /does not answer/);
+    await viewer.waitForText("#connection", /offline|ended/);
+    daemon = await start("--http", daemon.http);
+    await viewer.waitForText("#connection", "live");
+    await viewer.waitForText("#messages", "");
+  });
+
+  await it("showed the digests that its recording gives natively", () => {
+    const native = bench.digests("arena.dcr");
+    assert.deepEqual(readouts, readouts.map(([tick]) => [tick, native[tick]]));
+  });
+
+  await it("has a recording that can be viewed as one of its clients", async () => {
+    const tick = blast.tick + 20;
+    const [full, theirs] = [[], ["--as", MARKUP]].map((view) => bench.digests("arena.dcr", ...view)[tick]);
+    assert.notEqual(theirs, full);
+    await page.setInputFiles("#file", `${bench.folder}/arena.dcr`);
+    await viewer.waitForText("#title", "arena.dcr");
+    await viewer.seek(tick);
+    await viewer.waitForText("#digest", full);
+    await page.selectOption("#view-as", { label: MARKUP });
+    await viewer.waitForText("#digest", theirs);
+    await viewer.assertNoMarkup();
+  });
+});

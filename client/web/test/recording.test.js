@@ -1,0 +1,136 @@
+import assert from "node:assert/strict";
+import { ask, jsonLines, MARKUP, suite } from "./harness.js";
+
+const SCRIPT = [
+  { t: 0.5, op: "play", effect: "m67", at: [0, 0.1, 0] },
+  { t: 1, op: "bookmark", text: MARKUP },
+  { t: 2, op: "play", effect: "fuel_barrel", at: [40, 0.1, 5] },
+  ...Array.from({ length: 7 }, (_, i) => ({ t: 20 + i / 10, op: "play", effect: "pipe_bomb", at: [i, 0.1, 0] })),
+];
+
+const isFire = (red, green, blue) => red > 200 && red > blue + 30;
+
+suite("a recording", async (it, bench) => {
+  bench.write("script.jsonl", SCRIPT.map((line) => JSON.stringify(line)).join("\n"));
+  const answers = jsonLines(bench.detcord("sim", "script.jsonl", "-o", "match.dcr", "--seed", 7));
+  const native = bench.digests("match.dcr");
+  const address = await bench.view("match.dcr");
+  const viewer = await bench.open(`${address}#tick=10`);
+  const { page } = viewer;
+  const assertDigest = async (digests = native) => {
+    const [tick, digest] = await viewer.readout();
+    assert.equal(digest, digests[tick], `at tick ${tick}`);
+    return Number(tick);
+  };
+
+  await it("opens at the tick in its link, and an explosion changes the pixels", async () => {
+    await viewer.waitForText("#tick", 10);
+    assert.equal(await viewer.share(isFire), 0);
+    await viewer.seek(38);
+    assert.ok((await viewer.share(isFire)) > 0.01);
+  });
+
+  await it("shows the native digest after seeking either way", async () => {
+    for (const [time, tick] of [["0:21", 1260], [31], ["2.5s", 150], [0], [400]]) {
+      await viewer.seek(time, tick);
+      await assertDigest();
+    }
+    assert.notEqual(native[31], native[150]);
+  });
+
+  await it("scrubs along the timeline, and steps and plays from the keyboard", async () => {
+    const box = await page.locator("#timeline").boundingBox();
+    await page.mouse.move(box.x + 0.9 * box.width, box.y + box.height - 5);
+    await page.mouse.down();
+    await page.mouse.move(box.x + 0.5 * box.width, box.y + box.height - 5);
+    await page.mouse.up();
+    const middle = Object.keys(native).length / 2;
+    await page.waitForFunction((near) => Math.abs(document.getElementById("tick").textContent - near) < 20, middle);
+    const tick = await assertDigest();
+    await page.keyboard.press("Shift+ArrowRight");
+    await page.keyboard.press("ArrowLeft");
+    await viewer.waitForText("#tick", tick + 59);
+    await viewer.seek(25);
+    await page.keyboard.press("Space");
+    await page.waitForFunction(() => document.getElementById("tick").textContent > 40);
+    await page.keyboard.press("Space");
+    await assertDigest();
+  });
+
+  await it("describes a clicked event as its game server was told, and draws its radii", async () => {
+    await page.click("#events .row:has-text('fuel_barrel')");
+    await viewer.waitForText("#inspected h2", "fuel_barrel");
+    const ack = answers.find((answer) => answer.op === "ack" && answer.handle === 2);
+    const facts = await Promise.all(["seed", "cap", "lethal", "injury", "ignite"].map((name) => viewer.fact("#inspected", name)));
+    assert.deepEqual(facts, [String(ack.seed), "1", "4 m", "12 m", "4 m"]);
+    await viewer.seek(10);
+    assert.ok((await viewer.share((red, green, blue) => red > green + 35 && red > blue + 25)) > 0);
+    await page.fill("#event-filter", "pipe");
+    await page.waitForFunction(() => document.querySelector("#events .row").textContent.startsWith("pipe"));
+    await page.click("#events .row >> nth=0");
+    for (let i = 0; i < 6; i++) {
+      await page.keyboard.press("ArrowDown");
+    }
+    await viewer.waitForText("#inspected", /cap\s+0\.3/); // the seventh in one place
+    await page.fill("#event-filter", "");
+  });
+
+  await it("follows the profile and the layers", async () => {
+    await viewer.seek(1250);
+    await page.selectOption("#profile", "low");
+    await page.keyboard.press("5");
+    const thinned = bench.digests("match.dcr", "--profile", "low", "--layers-off", "shrapnel");
+    assert.notEqual(thinned[1250], native[1250]);
+    await viewer.waitForText("#digest", thinned[1250]);
+  });
+
+  await it("makes a link that comes back to the same sight", async () => {
+    const before = await viewer.readout();
+    await page.click("#link");
+    await page.reload();
+    await viewer.waitForText("#digest", before[1]);
+    assert.deepEqual(await viewer.readout(), before);
+    await page.selectOption("#profile", "medium");
+    await page.keyboard.press("5");
+  });
+
+  await it("keeps a bookmark's text as text", async () => {
+    await viewer.seek(0);
+    await page.click("#events .row >> nth=1");
+    await viewer.waitForText("#inspected h2", MARKUP);
+    await viewer.assertNoMarkup();
+  });
+
+  await it("plays a dropped file up to its cut, and says so", async () => {
+    const bytes = bench.read("match.dcr").subarray(0, -9).toString("base64");
+    await page.evaluate(([base64, name]) => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))], name));
+      dispatchEvent(new DragEvent("drop", { dataTransfer }));
+    }, [bytes, MARKUP]);
+    await viewer.waitForText("#messages", /unfinished/);
+    await viewer.waitForText("#title", MARKUP);
+    await viewer.seek(45);
+    await assertDigest();
+    await viewer.assertNoMarkup();
+  });
+
+  await it("names a file that is no recording, and keeps what it had", async () => {
+    await page.setInputFiles("#file", bench.write("notes.dcr", "these are only some notes about a match"));
+    await viewer.waitForText("#messages", /notes\.dcr: .*recording/);
+    await viewer.seek(46);
+    await assertDigest();
+  });
+
+  await it("is served with a policy that names no other host, and to no other origin", async () => {
+    assert.match((await ask(address)).headers["content-security-policy"], /^default-src 'none';.* connect-src 'self';/);
+    assert.equal((await ask(`${address}api/recording`)).status, 200);
+    assert.equal((await ask(`${address}api/recording`, { Origin: "http://other.invalid" })).status, 403);
+    assert.equal((await ask(`${address}api/recording`, { Host: "other.invalid" })).status, 403);
+  });
+
+  await it("is refused by detcord view when it is missing, and detcord view stops cleanly", async () => {
+    assert.throws(() => bench.detcord("view", "absent.dcr"), { status: 2, stderr: /absent\.dcr/ });
+    assert.equal(await bench.children[0].stop(), 0);
+  });
+});
