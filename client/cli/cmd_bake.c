@@ -1,14 +1,12 @@
 #include "client/cli/effects.h"
+#include "client/cli/new_file.h"
 #include "lib/catalog/json/file.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 static void refuse_to_overwrite(const char *input, const char *output) {
-    struct stat in;
-    struct stat out;
-    if (stat(input, &in) == 0 && stat(output, &out) == 0 && in.st_dev == out.st_dev && in.st_ino == out.st_ino) {
+    if (cli_same_file(input, output)) {
         cli_usage_error("the pack would overwrite %s; give -o another name", input);
     }
 }

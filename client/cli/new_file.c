@@ -8,6 +8,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+bool cli_same_file(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 static FILE *open_temporary(cli_new_file *output) {
     size_t size = strlen(output->path) + 32;
     output->temporary = malloc(size);
@@ -20,14 +27,13 @@ static FILE *open_temporary(cli_new_file *output) {
 
 bool cli_new_file_open(cli_new_file *output, const char *path, const char *input) {
     *output = (cli_new_file){.path = path};
-    struct stat target;
-    struct stat source;
-    bool exists = stat(path, &target) == 0;
-    if (exists && stat(input, &source) == 0 && target.st_dev == source.st_dev && target.st_ino == source.st_ino) {
+    if (cli_same_file(path, input)) {
         cli_note("%s is the input, which is never changed; give -o another name", path);
         return false;
     }
-    output->file = exists && !S_ISREG(target.st_mode) ? fopen(path, "wb") : open_temporary(output);
+    /* A link is written through, never replaced: it may be /dev/stdout. */
+    struct stat target;
+    output->file = lstat(path, &target) == 0 && !S_ISREG(target.st_mode) ? fopen(path, "wb") : open_temporary(output);
     if (!output->file) {
         cli_note("cannot write %s: %s", path, strerror(errno));
         free(output->temporary);

@@ -7,10 +7,13 @@
 
 typedef struct cli_new_file {
     const char *path;
-    char *temporary; /* NULL for a device or a pipe, which is written directly */
+    char *temporary; /* NULL for a link, a device or a pipe, which is written directly */
     FILE *file;
     int failure; /* the errno of the first write that failed */
 } cli_new_file;
+
+/* Whether both names lead to one file that exists. */
+bool cli_same_file(const char *a, const char *b);
 
 /* Refuses to replace `input`, under any of its names. Says what is wrong and returns false if it fails. */
 bool cli_new_file_open(cli_new_file *output, const char *path, const char *input);

@@ -177,6 +177,9 @@ class Comparing(RecordingCase):
         self.detcord("verify", "clip.dcr")
         self.detcord("diff", "a.dcr", "clip.dcr")
         self.assertEqual(self.lines("events", "clip.dcr"), self.lines("events", "a.dcr", "--from", 900, "--to", 1020))
+        (self.dir / "link.dcr").symlink_to("clip.dcr")
+        self.detcord("cut", "a.dcr", "--to", 9, "-o", "link.dcr")
+        self.assertEqual(len(self.digests("clip.dcr")), 10)
         self.detcord("cut", "a.dcr", "--from", 9, "--to", 8, "-o", "none.dcr", status=2)
         self.assertEqual(list(self.dir.glob("none*")), [])
 
