@@ -1,0 +1,1 @@
+dc_part(dc_import . dc_catalog dc_json)
