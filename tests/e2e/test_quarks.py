@@ -1,10 +1,10 @@
 """Runs effects in the real three.quarks and, imported, in detcord, and compares their particles over time.
 
 The bounds, which docs/importing.md repeats:
-- counts agree within 5%, plus two ticks' share of the time so far;
+- counts agree within 3%, plus three ticks of births (a quarks particle comes a step late and goes a step early);
 - a mean agrees within 4.5 standard errors, plus 3% of the quantity's size;
 - a spread (standard deviation) agrees within 12%, plus 2 standard errors and the same 3%.
-Noise and turbulence are other functions than theirs, so for them the spreads need only agree within 50%.
+Noise and turbulence are other functions than theirs, so for them those last 3% are 40%.
 """
 
 import json
@@ -20,6 +20,7 @@ QUARKS = ROOT / "tests" / "quarks"
 STEPS = (20, 45, 80)
 QUANTITIES = {"position": (0, 1, 2), "velocity": (3, 4, 5), "size": (6,), "colour": (7, 8, 9, 10)}
 OTHER_FUNCTIONS = {"noise", "turbulence"}
+REPORTED = OTHER_FUNCTIONS | {"change_direction"}
 
 
 def summarise(rows):
@@ -29,16 +30,16 @@ def summarise(rows):
     return {"count": len(rows), "mean": mean, "spread": spread}
 
 
-def differences(ours, theirs, step, spread_share):
-    if abs(ours["count"] - theirs["count"]) > theirs["count"] * (0.05 + 2 / step):
+def differences(ours, theirs, rough):
+    if abs(ours["count"] - theirs["count"]) > 0.03 * theirs["count"] + 3 * theirs["newborn"]:
         yield f"count {ours['count']}, not {theirs['count']}"
     if not ours["count"] or not theirs["count"]:
         return
     for quantity, columns in QUANTITIES.items():
-        slack = 0.03 * max(math.hypot(theirs["mean"][i], theirs["spread"][i]) for i in columns) + 1e-4
+        slack = (0.4 if rough else 0.03) * max(math.hypot(theirs["mean"][i], theirs["spread"][i]) for i in columns) + 1e-4
         for i in columns:
             error = math.sqrt(ours["spread"][i] ** 2 / ours["count"] + theirs["spread"][i] ** 2 / theirs["count"])
-            for what, bound in ("mean", 4.5 * error), ("spread", spread_share * theirs["spread"][i] + 2 * error):
+            for what, bound in ("mean", 4.5 * error), ("spread", 0.12 * theirs["spread"][i] + 2 * error):
                 if abs(ours[what][i] - theirs[what][i]) > bound + slack:
                     yield f"{what} {quantity}[{i - columns[0]}] {ours[what][i]:.3f}, not {theirs[what][i]:.3f}"
 
@@ -49,7 +50,8 @@ class AgainstThreeQuarks(Case):
     def record(self, names):
         effects = {}
         for name in names:
-            self.detcord("import", f"{name}.json", "-o", "one.json", "--name", f"q_{name}")
+            self.detcord("import", f"{name}.json", "-o", "one.json", "--name", f"q_{name}",
+                         *([] if name in REPORTED else ["--strict"]))
             for part, items in json.loads((self.dir / "one.json").read_text()).items():
                 effects.setdefault(part, {}).update(items)
         (self.dir / "all.json").write_text(json.dumps(effects))
@@ -75,9 +77,9 @@ class AgainstThreeQuarks(Case):
             rows = self.particles(step)
             for handle, (name, moments) in enumerate(reference.items(), 1):
                 for emitter, theirs in moments[str(step)].items():
-                    share = 0.5 if name in OTHER_FUNCTIONS else 0.12
+                    ours = summarise(rows[handle, emitter])
                     found += [f"{name}, {emitter}, step {step}: {text}"
-                              for text in differences(summarise(rows[handle, emitter]), theirs, step, share)]
+                              for text in differences(ours, theirs, name in OTHER_FUNCTIONS)]
         for name, moments in reference.items():
             self.assertGreater(max(each["count"] for moment in moments.values() for each in moment.values()), 400, name)
         self.assertFalse(found, "\n" + "\n".join(found))

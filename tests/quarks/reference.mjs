@@ -2,7 +2,7 @@
 // Usage: node reference.mjs FOLDER STEP...
 import {writeFileSync} from 'node:fs';
 import {join} from 'node:path';
-import {Scene, Vector3} from 'three';
+import {Group, Scene, Vector3} from 'three';
 
 import {cases} from './cases.mjs';
 
@@ -36,7 +36,8 @@ function summarise(emitter) {
     const columns = (rows[0] ?? []).map((_, index) => rows.map((row) => row[index]));
     const mean = columns.map(average);
     const spread = columns.map((column, index) => Math.sqrt(average(column.map((value) => (value - mean[index]) ** 2))));
-    return {count: rows.length, mean, spread};
+    const newborn = particles.slice(0, particleNum).filter((particle) => particle.age === TICK).length;
+    return {count: rows.length, newborn, mean, spread};
 }
 
 function run(root) {
@@ -56,7 +57,8 @@ function run(root) {
 
 const results = {};
 for (const [name, make] of Object.entries(cases)) {
-    const root = make();
+    const made = make();
+    const root = made.system ? new Group().add(made) : made; // a lone emitter is saved without its materials
     new Scene().add(root).updateMatrixWorld();
     writeFileSync(join(folder, `${name}.json`), JSON.stringify(root.toJSON()));
     results[name] = run(root);

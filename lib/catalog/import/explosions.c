@@ -66,7 +66,8 @@ static const field fire_fields[] = {
 
 bool dc_is_explosion_table(const cJSON *root) {
     for (const cJSON *entry = cJSON_IsObject(root) ? root->child : NULL; entry; entry = entry->next) {
-        if (cJSON_GetObjectItem(entry, "visualRadius") || (dc_json_get(entry, "lethal") && dc_json_get(entry, "injury"))) {
+        if (cJSON_GetObjectItem(entry, "visualRadius") ||
+            (dc_json_get(entry, "lethal") && dc_json_get(entry, "injury"))) {
             return true;
         }
     }
@@ -152,8 +153,8 @@ static void report_losses(dc_importer *in, const cJSON *entry) {
     dc_in_unsupported(in, dc_json_get(entry, "cone"), "angle", 0, "the cone is aimed by the event's direction alone");
     dc_in_unsupported(in, dc_json_get(entry, "mushroom"), "riseRate", NAN, "the mushroom rises at the usual rate");
     dc_in_report_rest(in, entry);
-    for (const char *const *group = DC_KEYS("smoke", "dust", "shrapnel", "chunks", "mark", "flash", "shock", "cone",
-                                            "mushroom");
+    for (const char *const *group =
+             DC_KEYS("smoke", "dust", "shrapnel", "chunks", "mark", "flash", "shock", "cone", "mushroom");
          *group; group++) {
         dc_in_report_rest(in, dc_json_get(entry, *group));
     }

@@ -70,7 +70,8 @@ static void check_that_it_bakes(dc_importer *in) {
         status = dc_catalog_bake(catalog, &pack, &error);
     }
     if (status != DC_OK) {
-        dc_in_check(in, DC_FAIL(dc_in_error(in), status, "%s: detcord cannot play this: %s", in->source, error.message));
+        dc_in_check(in,
+                    DC_FAIL(dc_in_error(in), status, "%s: detcord cannot play this: %s", in->source, error.message));
     }
     dc_pack_destroy(pack);
     dc_catalog_destroy(catalog);
@@ -124,7 +125,8 @@ static dc_status start(dc_importer *in, const dc_import_def *def, dc_import **re
         char fit[DC_IMPORT_NAME_SIZE];
         dc_in_name(fit, in->def.name, 0, false);
         if (!*fit || strcmp(fit, in->def.name) != 0) {
-            return DC_FAIL(error, DC_INVALID, "a name is 1 to %d bytes of UTF-8, with no control character or leading $",
+            return DC_FAIL(error, DC_INVALID,
+                           "a name is 1 to %d bytes of UTF-8, with no control character or leading $",
                            DC_IMPORT_NAME_SIZE - 1);
         }
     }

@@ -114,8 +114,8 @@ double dc_in_clamp(dc_importer *in, const cJSON *node, double value, double leas
     if (!(fabs(kept - value) <= 1e-5 * (1 + fabs(kept)))) {
         char given[DC_NUMBER_SIZE];
         char used[DC_NUMBER_SIZE];
-        dc_in_note(in, node, "it comes to %s, which is out of range; %s is used", dc_format_double(given, dc_tidy(value)),
-                   dc_format_double(used, dc_tidy(kept)));
+        dc_in_note(in, node, "it comes to %s, which is out of range; %s is used",
+                   dc_format_double(given, dc_tidy(value)), dc_format_double(used, dc_tidy(kept)));
     }
     return kept;
 }

@@ -100,7 +100,8 @@ void dc_make_text(dc_importer *in, cJSON *parent, const char *key, const char *t
 void dc_make_flag(dc_importer *in, cJSON *parent, const char *key, bool value);
 void dc_make_number(dc_importer *in, cJSON *parent, const char *key, double value); /* to six figures */
 void dc_make_numbers(dc_importer *in, cJSON *parent, const char *key, const double *values, size_t count);
-void dc_make_span(dc_importer *in, cJSON *parent, const char *key, double a, double b); /* one number if they are equal */
+void dc_make_span(dc_importer *in, cJSON *parent, const char *key, double a,
+                  double b); /* one number if they are equal */
 cJSON *dc_make_effect(dc_importer *in, const char *name);
 
 double dc_tidy(double value);

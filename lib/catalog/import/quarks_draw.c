@@ -44,7 +44,8 @@ static void put_axis_angle(dc_q_emitter *emitter, const cJSON *generator, dc_q_v
     if (is_fixed(&angle)) {
         double half = dc_q_mean(&angle) / 2;
         double part = sin(half) / length;
-        put_fixed_tilt(emitter, dc_transform_turn((double[]){axis[0] * part, axis[1] * part, axis[2] * part, cos(half)}));
+        put_fixed_tilt(emitter,
+                       dc_transform_turn((double[]){axis[0] * part, axis[1] * part, axis[2] * part, cos(half)}));
         return;
     }
     if ((axis[0] != 0) + (axis[1] != 0) + (axis[2] != 0) > 1) {
@@ -115,7 +116,8 @@ static void put_streak(dc_q_emitter *emitter, const cJSON *settings, cJSON *draw
     dc_make_number(in, draw, "stretch_time", fmin(by_speed * emitter->size * emitter->motion_scale, 1000));
     dc_make_number(in, draw, "stretch_size", dc_in_clamped(in, settings, "lengthFactor", 0, 0, DC_IMPORT_BIG));
     if (by_speed > 0 && !cJSON_IsNumber(dc_json_get(emitter->out, "size"))) {
-        dc_in_note(in, dc_json_get(emitter->system, "startSize"), "speed stretches every streak as if it had the mean size");
+        dc_in_note(in, dc_json_get(emitter->system, "startSize"),
+                   "speed stretches every streak as if it had the mean size");
     }
 }
 
@@ -136,7 +138,8 @@ static bool is_plain_quad(dc_importer *in, const cJSON *geometry) {
     }
     const cJSON *positions = dc_json_get(geometry, "positions");
     if (!positions) {
-        positions = dc_json_get(dc_json_get(dc_json_get(dc_json_get(geometry, "data"), "attributes"), "position"), "array");
+        positions =
+            dc_json_get(dc_json_get(dc_json_get(dc_json_get(geometry, "data"), "attributes"), "position"), "array");
     }
     int index = 0;
     for (const cJSON *number = positions ? positions->child : NULL; number; number = number->next, index++) {
@@ -152,7 +155,8 @@ static void put_form(dc_q_emitter *emitter) {
     int mode = (int)dc_in_clamped(in, emitter->system, "renderMode", DC_Q_BILLBOARD, DC_Q_BILLBOARD, DC_Q_BEAM);
     const cJSON *settings = dc_in_object(in, emitter->system, "rendererEmitterSettings");
     const cJSON *reference = dc_in_take(in, emitter->system, "instancingGeometry");
-    const cJSON *geometry = dc_q_find_resource(emitter->scene, "geometries", dc_in_text(in, emitter->system, "instancingGeometry", ""));
+    const cJSON *geometry =
+        dc_q_find_resource(emitter->scene, "geometries", dc_in_text(in, emitter->system, "instancingGeometry", ""));
     char mesh[DC_IMPORT_NAME_SIZE];
     dc_in_take(in, emitter->system, "speedFactor");
     if (emitter->is_mesh && dc_q_put_mesh(emitter->scene, geometry, mesh)) {
@@ -216,7 +220,8 @@ static void put_faces(dc_q_emitter *emitter, const cJSON *material) {
     dc_importer *in = emitter->in;
     const char *type = dc_in_text(in, material, "type", "");
     int side = (int)dc_in_clamped(in, material, "side", strncmp(type, "Mesh", 4) == 0 ? 0 : 2, 0, 2);
-    dc_in_check(in, dc_json_choice(&in->json, dc_in_take(in, emitter->system, "renderFace"), faces, &side, dc_in_error(in)));
+    dc_in_check(
+        in, dc_json_choice(&in->json, dc_in_take(in, emitter->system, "renderFace"), faces, &side, dc_in_error(in)));
     if (emitter->is_mesh && side != 2) {
         dc_make_text(in, emitter->out, "faces", faces[side]);
     }
@@ -287,6 +292,7 @@ void dc_q_put_drawing(dc_q_emitter *emitter) {
     dc_in_unsupported(in, system, "minParticleSize", 0, "a particle's size on the screen is not limited");
     dc_in_unsupported(in, system, "maxParticleSize", NAN, "a particle's size on the screen is not limited");
     /* The state of the game's renderer, which no recipe holds. */
-    dc_in_ignore(in, system, DC_KEYS("layers", "softNearFade", "softFarFade", "transparent", "depthTest", "depthWrite",
-                                     "sortMode", "applyFog", "applyImageProcessing"));
+    dc_in_ignore(in, system,
+                 DC_KEYS("layers", "softNearFade", "softFarFade", "transparent", "depthTest", "depthWrite", "sortMode",
+                         "applyFog", "applyImageProcessing"));
 }

@@ -59,7 +59,8 @@ static void put_bursts(dc_q_emitter *emitter, const emission *given) {
         cJSON *out = dc_make_object(in, dc_make_array(in, emitter->out, "bursts"), NULL);
         /* Waves with no time between them are one burst. */
         double together = each->interval == 0 ? each->cycles : 1;
-        dc_make_span(in, out, "count", fmin(each->low * together, DC_MAX_BIRTHS), fmin(each->high * together, DC_MAX_BIRTHS));
+        dc_make_span(in, out, "count", fmin(each->low * together, DC_MAX_BIRTHS),
+                     fmin(each->high * together, DC_MAX_BIRTHS));
         if (each->at > 0) {
             /* One at the very end still goes off. */
             dc_make_number(in, out, "at", fmax(fmin(each->at, given->duration - TICK), 0));
@@ -115,7 +116,8 @@ static void put_cycles(dc_q_emitter *emitter, double duration, bool looping, dou
     if (cycles * duration > length + TICK / 2) {
         char end[DC_NUMBER_SIZE];
         char text[64];
-        (void)snprintf(text, sizeof text, "time < %s", dc_format_double(end, dc_tidy(emitter->track_start * pace + length)));
+        (void)snprintf(text, sizeof text, "time < %s",
+                       dc_format_double(end, dc_tidy(emitter->track_start * pace + length)));
         dc_make_text(in, emitter->out, "when", text);
     }
 }
@@ -125,8 +127,8 @@ static void put_limits(dc_q_emitter *emitter) {
     const cJSON *system = emitter->system;
     int ring = 0;
     const cJSON *mode = dc_in_take(in, system, "ringBufferMode");
-    dc_in_check(in, dc_json_choice(&in->json, mode, DC_KEYS("disabled", "pauseUntilReplaced", "loopUntilReplaced"), &ring,
-                                   dc_in_error(in)));
+    dc_in_check(in, dc_json_choice(&in->json, mode, DC_KEYS("disabled", "pauseUntilReplaced", "loopUntilReplaced"),
+                                   &ring, dc_in_error(in)));
     double most = floor(dc_in_clamped(in, system, "maxParticles", 0, 0, 4194304));
     double range[2] = {0, 1};
     dc_in_vector(in, system, "ringBufferLoopRange", 2, range);
@@ -170,7 +172,8 @@ static bool put_child_emission(dc_q_emitter *emitter, emission *given) {
     emitter->follows_parent = emitter->link == DC_Q_EVERY_FRAME || (emitter->link == DC_Q_ON_BIRTH && !instant);
     if (emitter->link == DC_Q_EVERY_FRAME) {
         if (!instant) {
-            dc_in_note(in, emitter->system, "a child that starts again every frame gets one steady rate, of the same sum");
+            dc_in_note(in, emitter->system,
+                       "a child that starts again every frame gets one steady rate, of the same sum");
         }
         double rate = mean_total(given) * emitter->link_chance * DC_TICK_RATE;
         dc_make_number(in, emitter->out, "rate", dc_in_clamp(in, emitter->system, rate, 0, DC_IMPORT_BIG));
@@ -182,8 +185,10 @@ static bool put_child_emission(dc_q_emitter *emitter, emission *given) {
     if (instant) {
         put_bursts(emitter, given);
     } else {
-        dc_in_note(in, emitter->system, "the children of a death are all born at once, not over this system's duration");
-        dc_make_number(in, emitter->out, "count", dc_in_clamp(in, emitter->system, round(mean_total(given)), 1, DC_MAX_BROOD));
+        dc_in_note(in, emitter->system,
+                   "the children of a death are all born at once, not over this system's duration");
+        dc_make_number(in, emitter->out, "count",
+                       dc_in_clamp(in, emitter->system, round(mean_total(given)), 1, DC_MAX_BROOD));
     }
     return true;
 }
@@ -218,8 +223,9 @@ bool dc_q_put_emission(dc_q_emitter *emitter) {
     dc_make_number(in, emitter->out, "duration", given.duration);
     put_cycles(emitter, given.duration, looping && !emitter->parent, pace);
     if (prewarm) {
-        dc_make_number(in, emitter->out, "prewarm",
-                      dc_in_clamp(in, dc_json_get(system, "prewarm"), warm_time > 0 ? warm_time : given.duration, 0, 30));
+        dc_make_number(
+            in, emitter->out, "prewarm",
+            dc_in_clamp(in, dc_json_get(system, "prewarm"), warm_time > 0 ? warm_time : given.duration, 0, 30));
     }
     put_setting(emitter, "rate", &given.rate, DC_MAX_BIRTHS * DC_TICK_RATE);
     put_setting(emitter, "per_metre", &given.per_metre, DC_IMPORT_BIG);
@@ -312,8 +318,8 @@ bool dc_q_put_emitter(dc_q_emitter *emitter) {
     dc_importer *in = emitter->in = scene->in;
     emitter->system = emitter->node->system;
     if (++scene->emitter_count > DC_MAX_EMITTERS) {
-        dc_in_fail(in, emitter->system, DC_LIMIT, "an effect has at most %d emitters, with children and tracks unrolled",
-                   DC_MAX_EMITTERS);
+        dc_in_fail(in, emitter->system, DC_LIMIT,
+                   "an effect has at most %d emitters, with children and tracks unrolled", DC_MAX_EMITTERS);
     }
     if (in->status != DC_OK) {
         return false;

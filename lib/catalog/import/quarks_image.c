@@ -46,7 +46,8 @@ static const char *fetch_image(dc_importer *in, const char *url, dc_bytes *bytes
     if ((png || jpeg) && bytes->size <= DC_IMPORT_LARGEST_IMAGE) {
         return png ? "png" : "jpg";
     }
-    dc_set_error(why, DC_INVALID, NULL, "an image must be a PNG or a JPEG of at most %d MiB", DC_IMPORT_LARGEST_IMAGE >> 20);
+    dc_set_error(why, DC_INVALID, NULL, "an image must be a PNG or a JPEG of at most %d MiB",
+                 DC_IMPORT_LARGEST_IMAGE >> 20);
     dc_bytes_free(bytes);
     return NULL;
 }

@@ -9,7 +9,8 @@ static void drop(dc_q_emitter *emitter, const char *key) {
 }
 
 static bool speed_changes(const dc_q_emitter *emitter) {
-    for (const char *const *key = DC_KEYS("gravity", "force", "drag", "limit", "attraction", "turbulence"); *key; key++) {
+    for (const char *const *key = DC_KEYS("gravity", "force", "drag", "limit", "attraction", "turbulence"); *key;
+         key++) {
         if (dc_json_get(emitter->out, *key)) {
             return true;
         }
@@ -119,7 +120,7 @@ static bool put_spin(dc_q_emitter *emitter, dc_q_value *radians) {
         return false;
     }
     dc_make_number(emitter->in, emitter->out, "spin",
-                  dc_in_clamp(emitter->in, radians->node, peak, -DC_IMPORT_BIG, DC_IMPORT_BIG));
+                   dc_in_clamp(emitter->in, radians->node, peak, -DC_IMPORT_BIG, DC_IMPORT_BIG));
     dc_q_scale(radians, 1 / peak);
     return true;
 }
@@ -127,7 +128,7 @@ static bool put_spin(dc_q_emitter *emitter, dc_q_value *radians) {
 static void put_spin_axis(dc_q_emitter *emitter, const double axis[3]) {
     if (emitter->is_mesh) {
         dc_make_numbers(emitter->in, dc_make_object(emitter->in, emitter->out, "draw"), "spin_axis",
-                       (double[]){axis[0], axis[2], -axis[1]}, 3);
+                        (double[]){axis[0], axis[2], -axis[1]}, 3);
     }
 }
 

@@ -39,9 +39,11 @@ static void read_list(mesh *shape, numbers *list, const cJSON *array) {
 static void read_attribute(mesh *shape, numbers *list, const cJSON *data, const char *key, uint32_t width) {
     dc_importer *in = shape->in;
     const cJSON *attribute = dc_in_object(in, dc_in_object(in, data, "attributes"), key);
-    const cJSON *buffer = dc_json_get(dc_in_object(in, data, "interleavedBuffers"), dc_in_text(in, attribute, "data", ""));
+    const cJSON *buffer =
+        dc_json_get(dc_in_object(in, data, "interleavedBuffers"), dc_in_text(in, attribute, "data", ""));
     const cJSON *words = dc_json_get(dc_in_object(in, data, "arrayBuffers"), dc_in_text(in, buffer, "buffer", ""));
-    uint32_t stride = (uint32_t)dc_in_clamped(in, buffer ? buffer : attribute, buffer ? "stride" : "itemSize", width, width, 256);
+    uint32_t stride =
+        (uint32_t)dc_in_clamped(in, buffer ? buffer : attribute, buffer ? "stride" : "itemSize", width, width, 256);
     uint32_t offset = (uint32_t)dc_in_clamped(in, attribute, "offset", 0, 0, stride - width);
     numbers all = {0};
     read_list(shape, &all, buffer ? words : dc_in_array(in, attribute, "array"));
@@ -165,7 +167,8 @@ static double segments(mesh *shape, const char *key, double standard) {
 }
 
 static void make_box(mesh *shape, bool flat) {
-    sheet face = {on_face, 1, 1, {figure(shape, "width", 1), figure(shape, "height", 1), flat ? 0 : figure(shape, "depth", 1)}};
+    sheet face = {
+        on_face, 1, 1, {figure(shape, "width", 1), figure(shape, "height", 1), flat ? 0 : figure(shape, "depth", 1)}};
     for (int side = flat ? 5 : 0; side < 6; side++) {
         face.axis = side / 2;
         face.start = side % 2 ? 1 : -1;
@@ -193,8 +196,11 @@ static void make_cylinder(mesh *shape, bool pointed) {
 /* Its texture lies flat across it. */
 static void make_disc(mesh *shape, bool hollow) {
     double outer = figure(shape, hollow ? "outerRadius" : "radius", 1);
-    add_sheet(shape, (sheet){on_ring, segments(shape, hollow ? "thetaSegments" : "segments", 32), 1,
-                             {outer, hollow ? figure(shape, "innerRadius", 0.5) : 0}, figure(shape, "thetaStart", 0),
+    add_sheet(shape, (sheet){on_ring,
+                             segments(shape, hollow ? "thetaSegments" : "segments", 32),
+                             1,
+                             {outer, hollow ? figure(shape, "innerRadius", 0.5) : 0},
+                             figure(shape, "thetaStart", 0),
                              figure(shape, "thetaLength", 2 * DC_PI)});
     for (uint32_t i = 0; i < shape->uvs.count && shape->in->status == DC_OK && outer != 0; i++) {
         shape->uvs.items[i] = (shape->positions.items[i / 2 * 3 + i % 2] / outer + 1) / 2;
@@ -215,13 +221,19 @@ static void make_from_figures(mesh *shape) {
     } else if (is_type(type, "Circle") || is_type(type, "Ring")) {
         make_disc(shape, is_type(type, "Ring"));
     } else if (is_type(type, "Torus")) {
-        add_sheet(shape, (sheet){on_torus, segments(shape, "tubularSegments", 48), segments(shape, "radialSegments", 12),
+        add_sheet(shape, (sheet){on_torus,
+                                 segments(shape, "tubularSegments", 48),
+                                 segments(shape, "radialSegments", 12),
                                  {figure(shape, "radius", 1), figure(shape, "tube", 0.4)},
                                  .sweep = figure(shape, "arc", 2 * DC_PI)});
     } else if (is_type(type, "Sphere")) {
-        add_sheet(shape, (sheet){on_sphere, segments(shape, "widthSegments", 32), segments(shape, "heightSegments", 16),
-                                 {figure(shape, "radius", 1)}, figure(shape, "phiStart", 0),
-                                 figure(shape, "phiLength", 2 * DC_PI), figure(shape, "thetaStart", 0),
+        add_sheet(shape, (sheet){on_sphere,
+                                 segments(shape, "widthSegments", 32),
+                                 segments(shape, "heightSegments", 16),
+                                 {figure(shape, "radius", 1)},
+                                 figure(shape, "phiStart", 0),
+                                 figure(shape, "phiLength", 2 * DC_PI),
+                                 figure(shape, "thetaStart", 0),
                                  figure(shape, "thetaLength", DC_PI)});
     } else if (dc_json_get(shape->json, "radius")) {
         dc_in_note(shape->in, shape->json, "a %.40s becomes a coarse ball of its radius", type);

@@ -166,7 +166,8 @@ static void put_axis_limits(moving *move, const cJSON *speeds, cJSON *out, doubl
     double limits[3];
     for (int i = 0; i < 3; i++) {
         const char *key = (local ? DC_KEYS("x", "z", "y") : DC_KEYS("x", "y", "z"))[i];
-        limits[i] = dc_in_clamp(move->in, speeds, dc_q_read_constant(move->in, speeds, key, 0) * scale, 0, DC_IMPORT_BIG);
+        limits[i] =
+            dc_in_clamp(move->in, speeds, dc_q_read_constant(move->in, speeds, key, 0) * scale, 0, DC_IMPORT_BIG);
     }
     dc_make_numbers(move->in, out, "axes", limits, 3);
     dc_make_flag(move->in, out, "local", local);
@@ -202,11 +203,13 @@ static void speed_over_life(moving *move) {
     }
 }
 
-/* Theirs is an offset that stays within its reach, and ours a drift that adds up. They agree in the middle of a life. */
+/* Theirs is an offset that stays within its reach, and ours a drift that adds up. They agree in the middle of a life.
+ */
 static void noise(moving *move) {
     dc_importer *in = move->in;
     double frequency = fmin(fabs(dc_q_read_constant(in, move->json, "frequency", 1)) * NOISE_PACE, 1000);
-    double reach = dc_q_read_constant(in, move->json, "power", 1) * dc_q_read_constant(in, move->json, "positionAmount", 1);
+    double reach =
+        dc_q_read_constant(in, move->json, "power", 1) * dc_q_read_constant(in, move->json, "positionAmount", 1);
     if (dc_q_read_constant(in, move->json, "rotationAmount", 0) != 0) {
         dc_in_note(in, dc_json_get(move->json, "rotationAmount"), "noise does not turn particles");
     }

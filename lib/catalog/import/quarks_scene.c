@@ -36,7 +36,8 @@ const cJSON *dc_q_find_resource(const dc_q_scene *scene, const char *list, const
 static dc_transform read_matrix(dc_importer *in, const cJSON *matrix) {
     dc_transform transform = DC_NO_TRANSFORM;
     if (cJSON_GetArraySize(matrix) != 16) {
-        dc_in_fail(in, matrix, DC_INVALID, "expected 16 numbers, not %d; if there is a decimal comma, write 1.5 for 1,5",
+        dc_in_fail(in, matrix, DC_INVALID,
+                   "expected 16 numbers, not %d; if there is a decimal comma, write 1.5 for 1,5",
                    cJSON_GetArraySize(matrix));
         return transform;
     }
@@ -59,7 +60,8 @@ static dc_transform read_euler(dc_importer *in, const cJSON *node) {
         dc_in_vector(in, node, "rotation", 3, angles);
     }
     for (int i = 0; i < 3 && order; i++) {
-        dc_in_check(in, dc_json_number(&in->json, cJSON_GetArrayItem(rotation, i), -1e6, 1e6, &angles[i], dc_in_error(in)));
+        dc_in_check(in,
+                    dc_json_number(&in->json, cJSON_GetArrayItem(rotation, i), -1e6, 1e6, &angles[i], dc_in_error(in)));
     }
     return dc_transform_euler(angles, order);
 }
@@ -196,7 +198,8 @@ static void put_root(dc_q_scene *scene, const dc_q_node *node) {
             double length = dc_in_clamped(in, track, "duration", 0, 0, DC_IMPORT_BIG);
             dc_q_emitter emitter = {.scene = scene, .node = node, .link = DC_Q_NO_LINK};
             emitter.track_start = dc_in_clamped(in, track, "startTime", 0, 0, DC_IMPORT_BIG) / pace;
-            emitter.track_length = fmax(length > 0 ? length : dc_in_number(in, node->system, "duration", 1), 1e-3) / pace;
+            emitter.track_length =
+                fmax(length > 0 ? length : dc_in_number(in, node->system, "duration", 1), 1e-3) / pace;
             dc_in_unsupported(in, track, "loop", 0, "the track plays once");
             dc_q_put_emitter(&emitter);
             timed = true;

@@ -55,10 +55,10 @@ static void put_arc(shaping *shape) {
     if (step > 0) {
         dc_make_number(in, shape->out, "arc_step", step);
     }
-    if (mode == PING_PONG) {
-        move_within(shape, dc_transform_about(2, partial ? arc : 0)); /* theirs starts at the far end */
-    } else {
-        shape->mirrored = partial || mode != RANDOM || step > 0;
+    /* Starting from the far end does as well as mirroring, where order does not matter; and their ping-pong does. */
+    shape->mirrored = mode == LOOP || (mode != PING_PONG && partial && (mode == BURST || step > 0));
+    if (partial && !shape->mirrored) {
+        move_within(shape, dc_transform_about(2, arc));
     }
 }
 
@@ -76,14 +76,15 @@ static void put_round(shaping *shape, const char *type) {
     dc_make_number(in, shape->out, "radius", radius);
     if (is_cone) {
         dc_make_number(in, shape->out, "angle",
-                      fmin(dc_in_clamped(in, shape->json, "angle", DC_PI / 6, 0, DC_PI / 2 + 0.01) * DC_DEGREES, 90));
+                       fmin(dc_in_clamped(in, shape->json, "angle", DC_PI / 6, 0, DC_PI / 2 + 0.01) * DC_DEGREES, 90));
         dc_in_take(in, shape->json, "length");
     }
     if (volume) {
         dc_make_number(in, shape->out, "length", read_length(shape, "length", 5, even));
     }
     if (strcmp(type, "donut") == 0) {
-        dc_make_number(in, shape->out, "tube", read_length(shape, "donutRadius", even > 0 ? radius / even / 5 : 0, even));
+        dc_make_number(in, shape->out, "tube",
+                       read_length(shape, "donutRadius", even > 0 ? radius / even / 5 : 0, even));
     }
     put_thickness(shape, is_cone);
     put_arc(shape);
@@ -172,7 +173,10 @@ static void put_kind(shaping *shape) {
     static const struct {
         const char *type;
         void (*put)(shaping *shape);
-    } straight[] = {{"rectangle", put_rectangle}, {"box", put_box}, {"edge", put_edge}, {"grid", put_grid},
+    } straight[] = {{"rectangle", put_rectangle},
+                    {"box", put_box},
+                    {"edge", put_edge},
+                    {"grid", put_grid},
                     {"mesh_surface", put_mesh_surface}};
     const char *type = dc_in_text(shape->in, shape->json, "type", "sphere");
     if (is_one_of(type, DC_KEYS("sphere", "hemisphere", "circle", "cone", "donut"))) {
@@ -292,8 +296,12 @@ static void put_placement(shaping *shape, int scaling) {
 
 void dc_q_put_shape(dc_q_emitter *emitter) {
     dc_importer *in = emitter->in;
-    shaping shape = {emitter, in, dc_in_object(in, emitter->system, "shape"), dc_make_object(in, emitter->out, "shape"),
-                     .scale = {1, 1, 1}, .stretch = {1, 1, 1}};
+    shaping shape = {emitter,
+                     in,
+                     dc_in_object(in, emitter->system, "shape"),
+                     dc_make_object(in, emitter->out, "shape"),
+                     .scale = {1, 1, 1},
+                     .stretch = {1, 1, 1}};
     const cJSON *transform = dc_in_object(in, shape.json, "transform");
     double quaternion[4] = {0, 0, 0, 1};
     dc_in_vector(in, transform, "rotation", 4, quaternion);

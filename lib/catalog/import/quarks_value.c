@@ -94,7 +94,8 @@ bool dc_q_varies(const dc_q_value *value) {
 
 bool dc_q_is_random(const dc_q_value *value) {
     for (int i = 0; i <= SAMPLES; i++) {
-        if (fabs(dc_q_at(&value->side[0], (double)i / SAMPLES) - dc_q_at(&value->side[1], (double)i / SAMPLES)) > 1e-7) {
+        if (fabs(dc_q_at(&value->side[0], (double)i / SAMPLES) - dc_q_at(&value->side[1], (double)i / SAMPLES)) >
+            1e-7) {
             return true;
         }
     }
@@ -204,8 +205,8 @@ static void put_side(dc_importer *in, cJSON *out, const char *key, const dc_q_va
             double control = curve->pieces[i].control[j];
             bool end = j == 0 || j == 3;
             dc_make_number(in, piece, NULL,
-                          dc_in_clamp(in, value->node, control, end ? least : -DC_IMPORT_BIG,
-                                      end ? fmin(most, DC_IMPORT_BIG) : DC_IMPORT_BIG));
+                           dc_in_clamp(in, value->node, control, end ? least : -DC_IMPORT_BIG,
+                                       end ? fmin(most, DC_IMPORT_BIG) : DC_IMPORT_BIG));
         }
     }
 }
@@ -236,5 +237,5 @@ void dc_q_put_span(dc_importer *in, cJSON *out, const char *key, const dc_q_valu
         dc_in_note(in, value->node, "this cannot follow a curve; its mean is used");
     }
     dc_make_span(in, out, key, dc_in_clamp(in, value->node, dc_q_side_mean(&value->side[0]), least, most),
-                dc_in_clamp(in, value->node, dc_q_side_mean(&value->side[1]), least, most));
+                 dc_in_clamp(in, value->node, dc_q_side_mean(&value->side[1]), least, most));
 }

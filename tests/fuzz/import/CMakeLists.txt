@@ -1,0 +1,1 @@
+dc_fuzzer(import SOURCES fuzz_import.c LIBRARIES dc_import)
