@@ -113,7 +113,8 @@ class Quarks(Importing):
         self.assertIn("nothing was written", self.convert(lossy, "--strict", status=2).stderr)
         self.assertEqual(os.listdir(self.dir), ["in.json"])
         warnings = self.convert(lossy).stderr
-        for text in (r"glitter: .*left out", r'behaviors\[0\]: .*"ApplySequences"; it is left out', "startLife: .*120 is used"):
+        for text in (r"glitter: .*left out", r'behaviors\[0\]: .*"ApplySequences"; it is left out',
+                     "startLife: .*120 is used"):
             self.assertRegex(warnings, r"in.json:1:\d+: object.children\[1\].ps." + text)
         self.detcord("check", "out.json")
 
@@ -124,7 +125,8 @@ class Quarks(Importing):
         circle = document(emitter("a", behaviors=link("b"), onlyUsedByOther=False), emitter("b", behaviors=link("a")))
         self.assertIn("circle", self.convert(circle).stderr)
         self.play()
-        self.assertEqual([[each["emitter"] for each in self.particles(tick)] for tick in (30, 90, 150)], [["a"], ["b"], []])
+        alive = [[each["emitter"] for each in self.particles(tick)] for tick in (30, 90, 150)]
+        self.assertEqual(alive, [["a"], ["b"], []])
 
     def test_an_embedded_image_is_written_beside_the_catalogue_and_drawn(self):
         pictures = []
@@ -161,7 +163,8 @@ class Quarks(Importing):
         for geometry in ({"positions": corners, "indices": [0, 1, 2]},
                          {"data": {"attributes": {"position": {"itemSize": 3, "array": corners}}}},
                          {"data": {"attributes": {"position": {"itemSize": 3, "data": "b", "offset": 1}},
-                                   "interleavedBuffers": {"b": {"buffer": "w", "stride": 4}}, "arrayBuffers": {"w": words}}}):
+                                   "interleavedBuffers": {"b": {"buffer": "w", "stride": 4}},
+                                   "arrayBuffers": {"w": words}}}):
             source = {"uuid": "source", "type": "Mesh", "geometry": "g", "isVisible": False}
             spray = emitter(shape={"type": "mesh_surface", "mesh": "source"}, startSpeed=1)
             self.convert(document(source, spray, geometries=[{"uuid": "g", **geometry}]), "--strict")
@@ -199,7 +202,8 @@ class ExplosionTables(Importing):
     MINE = {"visualRadius": 2, "lethal": 7, "injury": 16, "fireballs": 5, "push": 3, "ignite": 2.5, "hotParts": True,
             "smoke": {"count": 4, "life": 3, "color": 0x336699}, "dust": {"count": 6}, "shock": {"duration": 0.2},
             "shrapnel": {"count": 9, "speed": 20, "embers": 8}, "mark": {"scorch": 1, "crater": 1.5, "dent": 0.5},
-            "chunks": {"count": 3, "colors": [0x101010, 0x202020], "hot": 0}, "cone": {"half": math.pi / 4, "length": 30},
+            "chunks": {"count": 3, "colors": [0x101010, 0x202020], "hot": 0},
+            "cone": {"half": math.pi / 4, "length": 30},
             "mushroom": {"height": 5, "radius": 2, "count": 11, "stem": 7, "life": 4},
             "residualFires": [{"dx": -2, "radius": 1, "life": 2}]}
 
@@ -211,8 +215,9 @@ class ExplosionTables(Importing):
         self.assertEqual(self.convert({"mine": self.MINE}, "--strict").stdout, "mine\n")
         answers = {answer["op"]: answer for answer in self.play("mine")}
         self.assertEqual(self.counts(), [5, 4, 6, 9, 8, 3, 11, 7])
-        self.assertEqual((answers["crater"]["radius"], answers["crater"]["depth"], answers["ignite"]["radius"]), (1.5, 0.5, 2.5))
-        self.assertEqual([answers["blast_front"][key] for key in ("lethal", "injury", "push", "hot_parts")], [7, 16, 3, True])
+        crater, front = answers["crater"], answers["blast_front"]
+        self.assertEqual((crater["radius"], crater["depth"], answers["ignite"]["radius"]), (1.5, 0.5, 2.5))
+        self.assertEqual([front[key] for key in ("lethal", "injury", "push", "hot_parts")], [7, 16, 3, True])
         explosion = self.output()["effects"]["mine"]["explosion"]
         self.assertEqual((explosion["smoke"]["color"], explosion["cone"]), ("#336699", {"angle": 45, "range": 30}))
 

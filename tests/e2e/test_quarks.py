@@ -36,7 +36,8 @@ def differences(ours, theirs, rough):
     if not ours["count"] or not theirs["count"]:
         return
     for quantity, columns in QUANTITIES.items():
-        slack = (0.4 if rough else 0.03) * max(math.hypot(theirs["mean"][i], theirs["spread"][i]) for i in columns) + 1e-4
+        size = max(math.hypot(theirs["mean"][i], theirs["spread"][i]) for i in columns)
+        slack = (0.4 if rough else 0.03) * size + 1e-4
         for i in columns:
             error = math.sqrt(ours["spread"][i] ** 2 / ours["count"] + theirs["spread"][i] ** 2 / theirs["count"])
             for what, bound in ("mean", 4.5 * error), ("spread", 0.12 * theirs["spread"][i] + 2 * error):

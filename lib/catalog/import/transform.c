@@ -80,7 +80,12 @@ dc_transform dc_transform_split(const dc_transform *transform, double scale[3], 
     dc_transform turn = plain;
     memcpy(turn.origin, transform->origin, sizeof turn.origin);
     /* Start after an axis that has no length, so that the other two decide. */
-    int first = dc_length3(transform->axis[0]) < 1e-12 ? 1 : dc_length3(transform->axis[1]) < 1e-12 ? 2 : 0;
+    int first = 0;
+    for (int i = 0; i < 3; i++) {
+        if (dc_length3(transform->axis[(i + 2) % 3]) < 1e-12 && dc_length3(transform->axis[i]) >= 1e-12) {
+            first = i;
+        }
+    }
     double *a = turn.axis[first];
     double *b = turn.axis[(first + 1) % 3];
     double *c = turn.axis[(first + 2) % 3];
