@@ -1,4 +1,4 @@
-dc_part(dc_sim . m)
+dc_part(dc_sim . ${DC_MATHS})
 
 if(NOT MSVC)
     # The scalar kernel is the reference, and the benchmark's measure of what vectors gain.

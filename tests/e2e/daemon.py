@@ -105,12 +105,13 @@ class Daemon:
     Leaving the `with` block stops it and checks that it exits with status 0, unless kill() came first.
     """
 
-    def __init__(self, *arguments, ingest="127.0.0.1:0", listen="127.0.0.1:0", http="127.0.0.1:0", env=None, **options):
+    def __init__(self, *arguments, ingest="127.0.0.1:0", listen="127.0.0.1:0", http="127.0.0.1:0", env=None,
+                 program=DETCORDD, **options):
         self._folder = tempfile.TemporaryDirectory(prefix="detcordd-")
         self._log = Path(self._folder.name) / "log"
         self._ended = False
         ready = Path(self._folder.name) / "ready.json"
-        command = [DETCORDD, "--ingest", ingest, "--listen", listen, "--http", http, "--ready-file", ready, *arguments]
+        command = [program, "--ingest", ingest, "--listen", listen, "--http", http, "--ready-file", ready, *arguments]
         with self._log.open("wb") as log:
             self.process = subprocess.Popen([str(word) for word in command], stdin=subprocess.DEVNULL, stdout=log,
                                             stderr=log, env={**os.environ, **(env or {})}, **options)

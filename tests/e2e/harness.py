@@ -12,6 +12,8 @@ BUILD = Path(os.environ.get("DETCORD_BUILD", ROOT / "build"))
 SHARED = ROOT.parent / "shared"
 DETCORD = BUILD / "bin" / "detcord"
 DETCORDD = BUILD / "bin" / "detcordd"
+PUBLIC_HEADERS = sorted(path for room in ("lib", "client/include") for path in (ROOT / room).glob("**/detcord/*.h"))
+INCLUDE_FLAGS = sorted({f"-I{header.parents[1]}" for header in PUBLIC_HEADERS})
 
 needs_shared = unittest.skipUnless(SHARED.is_dir(), "skipped: there is no ../shared")
 

@@ -1,1 +1,0 @@
-dc_add_folders(cli)

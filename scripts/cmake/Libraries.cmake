@@ -1,0 +1,72 @@
+# The libraries that games link, each as detcord::NAME (shared) and detcord::NAME_static.
+#
+# Each holds all of our code that it needs, so a game ships only the ones that it uses. None has global state, so the
+# overlap is harmless, and a pack or a world from one can be given to another of the same release.
+
+include(GNUInstallDirs)
+
+# dc_library(NAME FILE DESCRIPTION PARTS internal targets... NEEDS pkg-config modules...)
+function(dc_library name file description)
+    cmake_parse_arguments(ARG "" "" "PARTS;NEEDS" ${ARGN})
+    set(objects "")
+    foreach(part dc_sim dc_authority ${ARG_PARTS})
+        list(APPEND objects $<TARGET_OBJECTS:${part}>)
+    endforeach()
+    set(needed "")
+    if(ARG_NEEDS)
+        pkg_check_modules(DC_${name} REQUIRED QUIET ${ARG_NEEDS})
+        set(needed ${DC_${name}_LDFLAGS})
+    endif()
+    if(WIN32 AND ARG_NEEDS)
+        list(APPEND needed ws2_32 winmm)
+    endif()
+    file(GLOB includes ${PROJECT_SOURCE_DIR}/*/include ${PROJECT_SOURCE_DIR}/lib/*/include
+         ${PROJECT_SOURCE_DIR}/lib/sim/draw/include)
+
+    add_library(detcord_${name} SHARED ${objects})
+    add_library(detcord_${name}_static STATIC ${objects})
+    foreach(export ${name} ${name}_static)
+        set(target detcord_${export})
+        add_library(detcord::${export} ALIAS ${target})
+        add_dependencies(${target} dc_sim dc_authority ${ARG_PARTS})
+        target_link_libraries(${target} PRIVATE ${needed} ${DC_MATHS})
+        target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${includes}>"
+                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+        set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file} EXPORT_NAME ${export} LINKER_LANGUAGE C
+                              LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+                              ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+        set_property(GLOBAL APPEND PROPERTY DC_LIBRARIES ${target})
+    endforeach()
+    if(MSVC)
+        set_target_properties(detcord_${name}_static PROPERTIES OUTPUT_NAME ${file}-static)
+    endif()
+    set_target_properties(detcord_${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT DETCORD_SANITIZE)
+        target_link_options(detcord_${name} PRIVATE LINKER:--no-undefined)
+    endif()
+
+    # Paths go from the file's own place, so that an install works under any prefix.
+    file(RELATIVE_PATH up /prefix/${CMAKE_INSTALL_LIBDIR}/pkgconfig /prefix)
+    string(REGEX REPLACE "/$" "" up ${up})
+    list(JOIN needed " " private)
+    configure_file(${PROJECT_SOURCE_DIR}/scripts/cmake/library.pc.in pkgconfig/${file}.pc @ONLY)
+endfunction()
+
+dc_library(sim detcord-sim "Simulation, drawing and local matches" PARTS dc_draw)
+if(TARGET dc_client)
+    dc_library(detcord detcord "Client and replay, with the simulation and drawing"
+               PARTS dc_draw dc_stream dc_recording dc_enet_support dc_replica dc_replay dc_client
+               NEEDS libenet libsodium)
+endif()
+if(TARGET dc_catalog)
+    set(importer "")
+    if(TARGET dc_import)
+        set(importer dc_import)
+    endif()
+    dc_library(catalog detcord-catalog "The built-in effects, and baking and importing your own"
+               PARTS dc_draw dc_json dc_catalog ${importer} NEEDS libcjson)
+endif()
+if(TARGET dc_producer)
+    dc_library(producer detcord-producer "A game server's link to the daemon" PARTS dc_json dc_ingest dc_producer
+               NEEDS libcjson ${MSGPACK_MODULE_NAME})
+endif()
