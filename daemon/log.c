@@ -142,6 +142,7 @@ void log_line(log_level level, const char *match, const char *format, ...) {
     char message[LONGEST_MESSAGE];
     va_list arguments;
     va_start(arguments, format);
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): wrongly reported when several files are checked in one run
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     dc_writer line = {0};

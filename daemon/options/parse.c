@@ -282,7 +282,10 @@ static dc_status store_flags(dc_options *options, const cJSON *flags, dc_error *
         dc_error cause;
         if (node && store(options, &dc_option_table[i], (value_source){0}, node, &cause) != DC_OK) {
             char flag[DC_FLAG_SIZE];
-            return DC_FAIL(error, DC_INVALID, "%s: %s", dc_option_flag(&dc_option_table[i], flag), cause.message);
+            size_t length = strlen(node->string);
+            bool names_key = strncmp(cause.message, node->string, length) == 0 && cause.message[length] == ':';
+            return DC_FAIL(error, DC_INVALID, "%s:%s%s", dc_option_flag(&dc_option_table[i], flag),
+                           names_key ? "" : " ", cause.message + (names_key ? length + 1 : 0));
         }
     }
     return DC_OK;

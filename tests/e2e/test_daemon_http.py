@@ -144,7 +144,8 @@ class Access(DaemonCase):
                  "/metrics?token=": 401, "/metrics?a=b&token=sesame": 200}
         self.assertEqual({path: daemon.get(path)[0] for path in paths}, paths)
         self.assertEqual(daemon.get("/metrics", Authorization="Bearer sesame", Host="games.example")[0], 200)
-        self.assertEqual([self.keep(WebSocket(daemon, path)).status for path in ("/ws", "/ws?token=sesame")], [401, 101])
+        sockets = [self.keep(WebSocket(daemon, path)) for path in ("/ws", "/ws?token=sesame")]
+        self.assertEqual([socket.status for socket in sockets], [401, 101])
 
     def test_the_http_token_cannot_fire_events(self):
         daemon = self.start(env={"DETCORD_TOKEN": "fire", "DETCORD_HTTP_TOKEN": "look"})
