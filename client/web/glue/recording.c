@@ -62,7 +62,7 @@ static void answer_play(const dc_moment *moment) {
     page_number("effect", command->effect);
     page_number("variant", command->variant);
     page_number("seed", moment->seed);
-    page_number("scale", (double)command->scale / DC_SCALE_ONE);
+    page_number("scale", command->fields & DC_HAS_SCALE ? (double)command->scale / DC_SCALE_ONE : 1);
     page_cap(command->fields);
     if (command->fields & DC_HAS_TAG) {
         page_number("tag", command->tag);

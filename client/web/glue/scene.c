@@ -28,6 +28,18 @@ static void answer_enclosures(const dc_ledger *ledger) {
     page_end();
 }
 
+/* A game that sends no terrain plays its cellars under our flat ground. */
+static bool has_buried_effect(const dc_ledger *ledger) {
+    dc_live_effect effect;
+    for (uint32_t cursor = 0; dc_ledger_next_effect(ledger, &cursor, &effect);) {
+        dc_vec3 at = dc_position_metres(effect.at);
+        if (at.y < dc_ledger_height(ledger, at.x, at.z) - 1) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void WEB_EXPORT(state)(void) {
     const dc_ledger *ledger = dc_world_ledger(web_world);
     dc_world_stats stats;
@@ -38,8 +50,7 @@ void WEB_EXPORT(state)(void) {
     page_digest("pack", dc_pack_hash(web_pack));
     page_number("particles", stats.particles);
     page_number("effects", stats.effects);
-    page_number("marks", stats.marks);
-    page_text("kernel", dc_kernel_name(stats.kernel));
+    page_flag("buried", has_buried_effect(ledger));
     answer_enclosures(ledger);
 }
 

@@ -11,8 +11,8 @@ export interface WorldState {
   pack: string;
   particles: number;
   effects: number;
-  marks: number;
-  kernel: string;
+  /** Whether an effect is well under the ground. */
+  buried: boolean;
   enclosures: { center: Vector; halfSize: Vector; orientation: number[] }[];
 }
 

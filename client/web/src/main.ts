@@ -137,4 +137,5 @@ async function start(): Promise<void> {
   }
 }
 
+addEventListener("error", ({ message }) => announce("failure", message));
 start().catch((thrown: unknown) => announce("failure", messageOf(thrown)));

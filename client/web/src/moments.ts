@@ -53,7 +53,7 @@ export const COLORS = {
   other: "#9a8fd0",
   lethal: "#ff5470",
   injury: "#ffd166",
-  ignite: "#ff8a3d",
+  ignite: "#6ec3ff",
   bounds: "#5fd0c5",
 };
 
@@ -96,7 +96,7 @@ export function radii(requests: Request[]): Radius[] {
         { at, metres: request.injury, color: COLORS.injury, cone: request.cone },
       ];
     }
-    return request.op === "ignite" ? [{ at, metres: request.radius, color: COLORS.ignite }] : [];
+    return request.op === "ignite" ? [{ at, metres: request.radius, color: COLORS.ignite, dashed: true }] : [];
   });
   return all.filter((radius) => radius.metres > 0);
 }

@@ -10,7 +10,7 @@ import { COLORS, type Moment } from "./moments";
 import type { TimeOfDay } from "./render/shading";
 import { type Shot, Stage } from "./render/stage";
 import { settings } from "./server";
-import { announce, byId, input, messageOf, select, setText } from "./ui/dom";
+import { announce, byId, input, mention, messageOf, select, setText } from "./ui/dom";
 import { inspect } from "./ui/inspector";
 import { installShortcuts, type Shortcut } from "./ui/shortcuts";
 import { Transport } from "./ui/transport";
@@ -51,6 +51,7 @@ export class Viewer {
   private shot: Shot | undefined;
   private inspected: Moment | undefined;
   private lent = "";
+  private sawBuried = false;
 
   constructor() {
     restoreView();
@@ -114,10 +115,21 @@ export class Viewer {
       setText("particles", state.particles.toLocaleString("en"));
       setText("effect-count", state.effects.toLocaleString("en"));
     }
+    if (state?.buried && !this.sawBuried) {
+      this.revealBuried();
+    }
     const enclosures = (state?.enclosures ?? []).map((box) => ({ ...box, color: COLORS.other }));
     stage.setGuides(showing?.radii ?? [], [...(showing?.boxes ?? []), ...enclosures]);
     stage.camera.update(seconds);
     stage.draw(this.shot);
+  }
+
+  private revealBuried(): void {
+    this.sawBuried = true;
+    if (input("solid").checked) {
+      input("solid").click();
+      mention("ground", "Some effects are under the ground, so it no longer hides them. G changes that.");
+    }
   }
 
   private lendPack(): void {
@@ -140,8 +152,9 @@ export class Viewer {
     const setLook = () => {
       this.stage.setTime(select("light").value as TimeOfDay);
       this.stage.screenEffects = input("screen").checked;
+      this.stage.setSolidGround(input("solid").checked);
     };
-    byId("light").onchange = byId("screen").onchange = setLook;
+    byId("light").onchange = byId("screen").onchange = byId("solid").onchange = setLook;
     setLook();
   }
 
@@ -163,8 +176,7 @@ export class Viewer {
     if (isSecureContext) {
       navigator.clipboard.writeText(location.href).catch(() => undefined); // the address bar has it anyway
     }
-    announce("link", "The address bar now links to this sight.", "note");
-    setTimeout(() => announce("link", ""), 3000);
+    mention("link", "The address bar now links to this sight.");
   }
 
   private savePicture(): void {
@@ -207,6 +219,7 @@ export class Viewer {
       { keys: ["f"], help: "fly to the event or effect", run: () => this.mode.focus() },
       { keys: ["1", "2", "3", "4", "5", "6"], label: "1-6", help: "layers", run: (i) => layerBoxes()[i].click() },
       { keys: ["x"], help: "screen effects", run: click("screen") },
+      { keys: ["g"], help: "solid or see-through ground", run: click("solid") },
       { keys: ["b"], help: "bounds", run: click("show-bounds") },
       { keys: ["r"], help: "a random seed", run: click("reseed") },
       { keys: ["m"], help: "next mode", run: nextMode },

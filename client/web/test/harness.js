@@ -69,9 +69,11 @@ export class Page {
   async waitForText(selector, wanted) {
     const matches = (text) => (wanted instanceof RegExp ? wanted.test(text) : text === String(wanted));
     let last;
-    await waitFor(async () => matches((last = await this.text(selector))), `${wanted} in ${selector}`).catch((error) => {
-      throw new Error(`${error.message}, which says "${last}"`);
-    });
+    await waitFor(async () => matches((last = await this.text(selector))), `${wanted} in ${selector}`).catch(
+      (error) => {
+        throw new Error(`${error.message}, which says "${last}"`);
+      },
+    );
   }
 
   /** The value beside a name in a list of facts. */
@@ -93,12 +95,15 @@ export class Page {
   /** The share of the picture's pixels that pass `test`, a function of red, green and blue. */
   async share(test) {
     const [download] = await Promise.all([this.page.waitForEvent("download"), this.page.keyboard.press("p")]);
-    const pixels = await this.page.evaluate(async (base64) => {
-      const bitmap = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))]));
-      const pen = new OffscreenCanvas(96, 96).getContext("2d", { willReadFrequently: true });
-      pen.drawImage(bitmap, 0, 0, 96, 96);
-      return pen.getImageData(0, 0, 96, 96).data.join();
-    }, readFileSync(await download.path(), "base64"));
+    const pixels = await this.page.evaluate(
+      async (base64) => {
+        const bitmap = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))]));
+        const pen = new OffscreenCanvas(96, 96).getContext("2d", { willReadFrequently: true });
+        pen.drawImage(bitmap, 0, 0, 96, 96);
+        return pen.getImageData(0, 0, 96, 96).data.join();
+      },
+      readFileSync(await download.path(), "base64"),
+    );
     const bytes = pixels.split(",").map(Number);
     return bytes.filter((red, i) => i % 4 === 0 && test(red, bytes[i + 1], bytes[i + 2])).length / (bytes.length / 4);
   }
@@ -154,7 +159,9 @@ export class Bench {
 
   async daemon(words, env) {
     const ready = join(this.folder, `ready-${this.children.length}.json`);
-    const ports = ["--ingest", "--listen", "--http"].flatMap((flag) => (words.includes(flag) ? [] : [flag, "127.0.0.1:0"]));
+    const ports = ["--ingest", "--listen", "--http"].flatMap((flag) =>
+      words.includes(flag) ? [] : [flag, "127.0.0.1:0"],
+    );
     const { stop } = this.start("detcordd", [...ports, "--ready-file", ready, ...words], env);
     await waitFor(() => existsSync(ready), "detcordd to start");
     return { ...JSON.parse(readFileSync(ready)), stop };
@@ -170,7 +177,10 @@ export class Bench {
     page.setDefaultTimeout(PATIENCE);
     page.on("pageerror", (error) => this.complaints.push(error.message));
     page.on("request", (sent) => new URL(sent.url()).origin !== origin && this.complaints.push(sent.url()));
-    page.on("console", (line) => /THREE|Security Policy|GL_INVALID/.test(line.text()) && this.complaints.push(line.text()));
+    page.on(
+      "console",
+      (line) => /THREE|Security Policy|GL_INVALID/.test(line.text()) && this.complaints.push(line.text()),
+    );
     await page.goto(address);
     return new Page(page);
   }

@@ -27,7 +27,16 @@ suite("a live daemon", async (it, bench) => {
   let daemon = await start();
   const address = `http://${daemon.http}/`;
   await send(daemon.ingest, { op: "play", effect: "m67", at: [0, 0.1, 0] });
-  const watcher = bench.start("detcord", ["watch", daemon.listen, "--match", "arena", "--name", MARKUP, "--camera", "30,2,0"]);
+  const watcher = bench.start("detcord", [
+    "watch",
+    daemon.listen,
+    "--match",
+    "arena",
+    "--name",
+    MARKUP,
+    "--camera",
+    "30,2,0",
+  ]);
   const viewer = await bench.open(`${address}#match=arena`);
   const { page } = viewer;
   const readouts = [];
@@ -43,7 +52,10 @@ suite("a live daemon", async (it, bench) => {
   });
 
   await it("has the page ask for the token until it is right", async () => {
-    for (const [reason, token] of [[/needs its token/, "wrong"], [/refused/, TOKEN]]) {
+    for (const [reason, token] of [
+      [/needs its token/, "wrong"],
+      [/refused/, TOKEN],
+    ]) {
       await viewer.waitForText("#login-reason", reason);
       await page.fill("#token", token);
       await page.keyboard.press("Enter");
@@ -87,7 +99,10 @@ suite("a live daemon", async (it, bench) => {
 
   await it("showed the digests that its recording gives natively", () => {
     const native = bench.digests("arena.dcr");
-    assert.deepEqual(readouts, readouts.map(([tick]) => [tick, native[tick]]));
+    assert.deepEqual(
+      readouts,
+      readouts.map(([tick]) => [tick, native[tick]]),
+    );
   });
 
   await it("has a recording that can be viewed as one of its clients", async () => {

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
-import { ask, jsonLines, MARKUP, suite } from "./harness.js";
+import { ask, jsonLines, MARKUP, suite, waitFor } from "./harness.js";
 
 const SCRIPT = [
   { t: 0.5, op: "play", effect: "m67", at: [0, 0.1, 0] },
   { t: 1, op: "bookmark", text: MARKUP },
   { t: 2, op: "play", effect: "fuel_barrel", at: [40, 0.1, 5] },
+  { t: 18, op: "play", effect: "m67", at: [0, -9, 0] },
   ...Array.from({ length: 7 }, (_, i) => ({ t: 20 + i / 10, op: "play", effect: "pipe_bomb", at: [i, 0.1, 0] })),
 ];
 
@@ -15,7 +16,7 @@ suite("a recording", async (it, bench) => {
   const answers = jsonLines(bench.detcord("sim", "script.jsonl", "-o", "match.dcr", "--seed", 7));
   const native = bench.digests("match.dcr");
   const address = await bench.view("match.dcr");
-  const viewer = await bench.open(`${address}#tick=10`);
+  const viewer = await bench.open(`${address}#tick=10&camera=0,3,9,0,1,0`);
   const { page } = viewer;
   const assertDigest = async (digests = native) => {
     const [tick, digest] = await viewer.readout();
@@ -61,18 +62,35 @@ suite("a recording", async (it, bench) => {
     await page.click("#events .row:has-text('fuel_barrel')");
     await viewer.waitForText("#inspected h2", "fuel_barrel");
     const ack = answers.find((answer) => answer.op === "ack" && answer.handle === 2);
-    const facts = await Promise.all(["seed", "cap", "lethal", "injury", "ignite"].map((name) => viewer.fact("#inspected", name)));
-    assert.deepEqual(facts, [String(ack.seed), "1", "4 m", "12 m", "4 m"]);
+    const facts = await Promise.all(
+      ["seed", "cap", "scale", "lethal", "injury", "ignite"].map((name) => viewer.fact("#inspected", name)),
+    );
+    assert.deepEqual(facts, [String(ack.seed), "1", "1", "4 m", "12 m", "4 m"]);
     await viewer.seek(10);
-    assert.ok((await viewer.share((red, green, blue) => red > green + 35 && red > blue + 25)) > 0);
+    const isWarm = (red, green, blue) => red > green + 15 && red > blue + 15;
+    await waitFor(async () => (await viewer.share(isWarm)) > 0.002);
+    await page.keyboard.press("Escape");
+    await page.waitForSelector("#inspector", { state: "hidden" });
+    assert.equal(await viewer.share(isWarm), 0);
     await page.fill("#event-filter", "pipe");
     await page.waitForFunction(() => document.querySelector("#events .row").textContent.startsWith("pipe"));
     await page.click("#events .row >> nth=0");
     for (let i = 0; i < 6; i++) {
       await page.keyboard.press("ArrowDown");
     }
-    await viewer.waitForText("#inspected", /cap\s+0\.3/); // the seventh in one place
+    await viewer.waitForText("#inspected", /cap\s+0\.3/); // it finds six and more before it
     await page.fill("#event-filter", "");
+  });
+
+  await it("shows an explosion that is under the ground", async () => {
+    await viewer.seek(1070);
+    await page.click("#events .row:has-text('00:18.00')");
+    await viewer.waitForText("#tick", 1090);
+    await waitFor(async () => (await viewer.share(isFire)) > 0.003);
+    await page.keyboard.press("Escape");
+    await page.waitForSelector("#inspector", { state: "hidden" });
+    await page.keyboard.press("g");
+    assert.equal(await viewer.share(isFire), 0);
   });
 
   await it("follows the profile and the layers", async () => {
@@ -103,11 +121,14 @@ suite("a recording", async (it, bench) => {
 
   await it("plays a dropped file up to its cut, and says so", async () => {
     const bytes = bench.read("match.dcr").subarray(0, -9).toString("base64");
-    await page.evaluate(([base64, name]) => {
-      const dataTransfer = new DataTransfer();
-      dataTransfer.items.add(new File([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))], name));
-      dispatchEvent(new DragEvent("drop", { dataTransfer }));
-    }, [bytes, MARKUP]);
+    await page.evaluate(
+      ([base64, name]) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))], name));
+        dispatchEvent(new DragEvent("drop", { dataTransfer }));
+      },
+      [bytes, MARKUP],
+    );
     await viewer.waitForText("#messages", /unfinished/);
     await viewer.waitForText("#title", MARKUP);
     await viewer.seek(45);

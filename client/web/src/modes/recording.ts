@@ -9,7 +9,7 @@ import { announce, byId, facts, input, messageOf, select, setOptions } from "../
 import { EventList, firstAfter } from "../ui/event_list";
 import { flyToMoment, type Mode, type Showing } from "./mode";
 
-const INDEXING_MILLISECONDS = 25; // of each frame, until the timeline has been read
+const INDEXING_MILLISECONDS = 40; // the timeline is read in slices, with the page at work between them
 const BLOOM_TICKS = 10; // a paused jump to an explosion lands this far in, since its first tick shows little
 
 interface Info {
@@ -71,15 +71,13 @@ export class RecordingMode implements Mode {
     this.playback.seek(start ?? 0);
     this.playback.playing = start === undefined;
     this.describe(info);
+    this.index(engine);
   }
 
   update(seconds: number): Showing | undefined {
     const { engine, playback, selected } = this;
     if (!engine) {
       return undefined;
-    }
-    if (this.indexing) {
-      this.index(engine);
     }
     playback.advance(seconds);
     if (playback.tick !== this.shownTick) {
@@ -171,14 +169,26 @@ export class RecordingMode implements Mode {
   private index(engine: Engine): void {
     const deadline = performance.now() + INDEXING_MILLISECONDS;
     while (this.indexing && performance.now() < deadline) {
-      const read = engine.module.call("replay_moments", 200) as { moments: RawMoment[]; done: boolean; problem?: string };
+      const read = engine.module.call("replay_moments", 200) as {
+        moments: RawMoment[];
+        done: boolean;
+        problem?: string;
+      };
       read.moments.forEach((raw) => this.take(raw));
       this.indexing = !read.done;
       if (read.problem) {
         announce("damage", read.problem);
       }
     }
+    if (this.indexing) {
+      setTimeout(() => engine === this.engine && this.index(engine));
+    }
     this.list.set(this.moments);
+    this.grantWishes();
+  }
+
+  /** The link's client, and the first sight, each as soon as the timeline has come that far. */
+  private grantWishes(): void {
     const names = [...this.clients].map((name): [string, string] => [name || "(no name)", `=${name}`]);
     setOptions(this.client, [["full detail", ""], ...names]);
     const reached = (this.moments.at(-1)?.tick ?? 0) > this.playback.tick;

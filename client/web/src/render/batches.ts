@@ -2,7 +2,7 @@
 
 import * as THREE from "three";
 import type { Engine } from "../engine";
-import { type Batch, Blend, COLOR_ONE, type Frame, MESH_BYTES, QUAD_BYTES } from "../frame";
+import { type Batch, Blend, COLOR_ONE, FORM_DECAL, type Frame, MESH_BYTES, QUAD_BYTES } from "../frame";
 import type { Materials } from "./materials";
 import type { Textures } from "./textures";
 
@@ -124,12 +124,14 @@ export class Batches {
     this.objects.forEach((object) => (object.visible = false));
   }
 
-  update(engine: Engine, frame: Frame): void {
+  /** Ground that is not solid still hides the far side of its own marks, but nothing after them. */
+  update(engine: Engine, frame: Frame, solidGround: boolean): void {
     this.hide();
     this.quads = filled(this.quads, frame.quads(), quadShape);
     setOutward(this.quads, (4 * frame.quads().length) / QUAD_BYTES);
     const quads = this.quads.geometry;
     const uses = new Map<number, number>();
+    const unhidden = solidGround ? undefined : frame.batches.find((batch) => batch.form !== FORM_DECAL);
     frame.batches.forEach((batch, index) => {
       const object = this.object(index);
       let solid = false;
@@ -138,11 +140,16 @@ export class Batches {
         uses.set(batch.mesh, use + 1);
         solid = batch.blend === Blend.Normal && mostlyOpaque(frame.meshes(batch));
         object.geometry = this.instanced(engine, frame, batch, use);
-        object.onBeforeRender = () => undefined;
       } else {
         object.geometry = quads;
-        object.onBeforeRender = () => quads.setDrawRange(6 * batch.first, 6 * batch.count);
       }
+      object.onBeforeRender = (renderer) => {
+        quads.setDrawRange(6 * batch.first, 6 * batch.count);
+        if (batch === unhidden) {
+          renderer.state.buffers.depth.setMask(true);
+          renderer.clearDepth();
+        }
+      };
       object.material = this.materials.of(batch, this.textures.of(engine, batch), solid);
       object.visible = true;
     });

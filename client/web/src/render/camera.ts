@@ -41,7 +41,7 @@ export class OrbitCamera {
     const narrowest = MathUtils.degToRad(this.lens.fov / 2) * Math.min(this.lens.aspect, 1);
     const distance = MathUtils.clamp(radius / Math.tan(narrowest), 0.6, 400);
     const away = this.eye.clone().sub(this.target).normalize();
-    away.y = Math.max(away.y, 0.2);
+    away.y = Math.max(away.y, 0.25);
     const target = new Vector3(...at);
     const from = { eye: this.eye.clone(), target: this.target.clone() };
     this.flight = { from, to: { eye: away.setLength(distance).add(target), target }, progress: atOnce ? 1 : 0 };

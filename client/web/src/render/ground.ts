@@ -142,6 +142,8 @@ export class Ground {
     groundMiddle: { value: new THREE.Vector3() },
     patternShift: { value: new THREE.Vector2() },
     haze: { value: 0 },
+    /** False lets what is under the ground show through it. */
+    solidGround: { value: true },
   };
 
   constructor(light: Record<string, THREE.IUniform>) {

@@ -1,4 +1,4 @@
-// Lines over the picture: an event's radii, an effect's bounds, enclosures and clients' cameras.
+// Lines over the picture: an event's radii, an effect's bounds, and enclosures.
 
 import * as THREE from "three";
 import type { Vector } from "../frame";
@@ -8,6 +8,7 @@ export interface Radius {
   at: Vector;
   metres: number;
   color: string;
+  dashed?: boolean;
   cone?: { direction: Vector; halfAngle: number };
 }
 
@@ -22,17 +23,45 @@ type Guide = THREE.Mesh<THREE.BufferGeometry, THREE.Material> | THREE.Line<THREE
 
 const OVER = { transparent: true, depthTest: false, depthWrite: false };
 
-function radiusGuides({ at, metres, color, cone }: Radius): Guide[] {
+const RING_VERTEX = /* glsl */ `
+varying vec2 vPlace;
+
+void main() {
+    vPlace = position.xz;
+    gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
+}`;
+
+// The line is as wide on the screen at any distance.
+const RING_FRAGMENT = /* glsl */ `
+uniform vec3 color;
+uniform bool dashed, filled;
+varying vec2 vPlace;
+
+void main() {
+    float reach = length(vPlace);
+    float line = clamp(1.4 - abs(reach - 1.0) / fwidth(reach), 0.0, 1.0);
+    if (dashed) {
+        line *= step(0.0, sin(40.0 * atan(vPlace.y, vPlace.x)));
+    }
+    float shade = reach > 1.0 ? 0.0 : filled ? 0.1 : 0.09 * smoothstep(0.85, 1.0, reach);
+    gl_FragColor = vec4(color, max(0.9 * line, shade));
+}`;
+
+function radiusGuide({ at, metres, color, dashed = false, cone }: Radius): Guide {
   const half = cone ? THREE.MathUtils.degToRad(cone.halfAngle) : Math.PI;
   const heading = cone ? Math.atan2(-cone.direction[2], cone.direction[0]) : 0;
-  const band = (inner: number, opacity: number) => {
-    const geometry = new THREE.RingGeometry(inner, metres, 96, 1, heading - half, 2 * half).rotateX(-Math.PI / 2);
-    const material = new THREE.MeshBasicMaterial({ ...OVER, color, opacity, side: THREE.DoubleSide });
-    const mesh = new THREE.Mesh(geometry, material);
-    mesh.position.fromArray(at);
-    return mesh;
+  const geometry = new THREE.RingGeometry(cone ? 0 : 0.8, 1.2, 48, 1, heading - half, 2 * half).rotateX(-Math.PI / 2);
+  const uniforms = {
+    color: { value: new THREE.Color(color).convertLinearToSRGB() },
+    dashed: { value: dashed },
+    filled: { value: cone !== undefined },
   };
-  return [band(cone ? 0 : metres * 0.93, 0.1), band(metres * 0.994 - 0.03, 0.85)];
+  const shaders = { vertexShader: RING_VERTEX, fragmentShader: RING_FRAGMENT };
+  const material = new THREE.ShaderMaterial({ ...OVER, ...shaders, uniforms, side: THREE.DoubleSide });
+  const mesh = new THREE.Mesh(geometry, material);
+  mesh.position.fromArray(at);
+  mesh.scale.setScalar(metres);
+  return mesh;
 }
 
 function boxGuide({ center, halfSize, orientation, color }: Box): Guide {
@@ -59,7 +88,7 @@ export class Guides {
       guide.removeFromParent().geometry.dispose();
       guide.material.dispose();
     }
-    this.shown = [...radii.flatMap(radiusGuides), ...boxes.map(boxGuide)];
+    this.shown = [...radii.map(radiusGuide), ...boxes.map(boxGuide)];
     this.shown.forEach((guide) => this.scene.add(guide));
     return true;
   }

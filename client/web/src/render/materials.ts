@@ -63,11 +63,12 @@ void main() {
 const FRAGMENT = /* glsl */ `
 ${HEIGHT_ABOVE_GROUND}${SHADING}${SUNLIT}${VARYINGS}
 uniform sampler2D picture;
+uniform bool solidGround;
 
 void main() {
     vec4 color = texture(picture, vUv) * vColor;
     float alpha = min(color.a, 1.0);
-    if (vSoftness > 0.0) {
+    if (solidGround && vSoftness > 0.0) {
         // The gap along the ray is what counts, and it is longer than the height for a low camera.
         alpha *= smoothstep(0.0, vSoftness, heightAboveGround(vAt) / max(abs(normalize(vAt).y), 0.3));
     }

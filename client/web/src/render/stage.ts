@@ -71,6 +71,11 @@ export class Stage {
     this.drawn = "";
   }
 
+  setSolidGround(solid: boolean): void {
+    this.ground.uniforms.solidGround.value = solid;
+    this.drawn = "";
+  }
+
   setGuides(radii: Radius[], boxes: Box[]): void {
     if (this.guides.set(radii, boxes)) {
       this.drawn = "";
@@ -129,7 +134,7 @@ export class Stage {
       this.pack = shot.state.pack;
       this.batches.forgetPack();
     }
-    this.batches.update(shot.engine, frame);
+    this.batches.update(shot.engine, frame, this.ground.uniforms.solidGround.value);
   }
 
   private render(screen: Screen, ticks: number): void {

@@ -76,6 +76,12 @@ export function announce(topic: string, message: string, kind: "error" | "note" 
   }
 }
 
+/** A note that goes away by itself. */
+export function mention(topic: string, message: string): void {
+  announce(topic, message, "note");
+  setTimeout(() => announce(topic, ""), 5000);
+}
+
 export function messageOf(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }

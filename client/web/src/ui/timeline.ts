@@ -123,21 +123,35 @@ export class Timeline {
     const base = canvas.clientHeight - RULER;
     this.drawRuler(pen, base);
 
-    const tallest = new Map<number, Moment>();
-    for (const moment of moments.slice(firstAfter(moments, this.from - 1), firstAfter(moments, this.from + this.span))) {
-      const x = Math.round(this.x(moment.tick));
-      const rival = tallest.get(x);
-      if (!rival || moment === selected || (rival !== selected && markHeight(moment) > markHeight(rival))) {
-        tallest.set(x, moment);
-      }
-    }
-    for (const [x, moment] of [...tallest].sort(([, a], [, b]) => markHeight(a) - markHeight(b))) {
-      const height = markHeight(moment) * (base - 4);
+    const visible = moments.slice(firstAfter(moments, this.from - 1), firstAfter(moments, this.from + this.span));
+    const plays = visible.filter((moment) => moment.play);
+    this.drawPlays(pen, base, plays);
+    for (const moment of visible.filter((each) => !each.play || each === selected)) {
+      const [x, height] = [Math.round(this.x(moment.tick)), markHeight(moment) * (base - 4)];
       pen.fillStyle = moment === selected ? "#fff" : color(moment);
       pen.fillRect(x - 1, base - height, 2, height);
       if (moment.kind === "bookmark") {
         pen.fillRect(x, base - height, 7, 6);
       }
+    }
+  }
+
+  /** Where there are more plays than pixels, a bar's height says how busy that time was. */
+  private drawPlays(pen: CanvasRenderingContext2D, base: number, plays: Moment[]): void {
+    const width = this.canvas.clientWidth;
+    for (const kind of [plays.filter(isExplosion), plays.filter((moment) => !isExplosion(moment))]) {
+      const counts = new Uint32Array(Math.ceil(width / 2));
+      for (const { tick } of kind) {
+        counts[Math.floor((MARGIN + ((tick - this.from) / this.span) * (width - 2 * MARGIN)) / 2)]++;
+      }
+      const most = Math.max(...counts);
+      counts.forEach((count, column) => {
+        if (count > 0) {
+          const height = markHeight(kind[0]) * (base - 4) * (plays.length > width ? 0.1 + (0.9 * count) / most : 1);
+          pen.fillStyle = color(kind[0]);
+          pen.fillRect(2 * column, base - height, 2, height);
+        }
+      });
     }
   }
 
