@@ -30,6 +30,13 @@ START_TEST(bursts_repeat_at_their_interval) {
 }
 END_TEST
 
+START_TEST(every_cycle_goes_off_when_the_interval_rounds_up_to_a_tick) {
+    stage_emitter("'bursts':[{'count':1,'cycles':10,'interval':0.11}],'life':10");
+    stage_run(120);
+    ck_assert_uint_eq(stage.count, 10);
+}
+END_TEST
+
 START_TEST(a_burst_goes_off_by_its_probability) {
     stage_emitter("'bursts':[{'count':1,'cycles':1000,'interval':0.0167,'probability':0.25}],'life':30");
     stage_run(1010);
@@ -237,6 +244,7 @@ void add_emission(Suite *suite) {
     tcase_add_test(tests, a_rate_carries_its_fractions_over);
     tcase_add_test(tests, a_particle_lives_its_life_in_ticks);
     tcase_add_test(tests, bursts_repeat_at_their_interval);
+    tcase_add_test(tests, every_cycle_goes_off_when_the_interval_rounds_up_to_a_tick);
     tcase_add_test(tests, a_burst_goes_off_by_its_probability);
     tcase_add_test(tests, delay_cycles_and_period_place_the_emission);
     tcase_add_test(tests, a_loop_runs_until_stopped_and_its_particles_live_on);
