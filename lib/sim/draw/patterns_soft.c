@@ -109,7 +109,7 @@ dc_texel dc_pattern_fireball(const dc_spot *spot) {
     float grain = dc_pattern_fractal(spot->x * 5.0F, spot->y * 5.0F, spot->seed + 42, 3);
     float reach = spot->radius - 0.5F * relief - 0.07F * grain;
     float shade = 0.98F + 0.75F * relief + 0.12F * grain - 0.5F * reach * reach;
-    return (dc_texel){dc_maxf(shade, 0.25F), dc_ramp(0.86F, 0.48F, reach) * dc_ramp(1.0F, 0.82F, spot->radius)};
+    return (dc_texel){dc_maxf(shade, 0.25F), dc_ramp(0.95F, 0.3F, reach) * dc_ramp(1.0F, 0.82F, spot->radius)};
 }
 
 /* Noise that rises, and is back where it began when the phase has gone round. */
