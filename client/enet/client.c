@@ -60,7 +60,15 @@ static int ENET_CALLBACK intercept(ENetHost *host, ENetEvent *event) {
     (void)event;
     dc_client *client = host->peers[0].data;
     client->wire_bytes += host->receivedDataLength + DC_UDP_IP_HEADERS;
-    return lose(client);
+    if (lose(client)) {
+        return 1;
+    }
+    /* Any sign of life counts: under loss, ENet can hold back what has come while it waits for what has not. */
+    if (client->phase == TALKING && host->receivedAddress.host == client->address.host &&
+        host->receivedAddress.port == client->address.port) {
+        client->waited = 0;
+    }
+    return 0;
 }
 
 static dc_status create_replica(dc_client *client, const dc_client_def *def, dc_error *error) {

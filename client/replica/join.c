@@ -138,7 +138,9 @@ static dc_status compare_pasts(dc_replica *replica, past *history, bool *same, d
 static dc_status find_start(dc_replica *replica, const dc_join *join, past *history, dc_error *error) {
     DC_TRY(rewind_past(replica, join, history, error));
     bool same_match = overlaps(replica, history->ledger, join->head.sealed);
-    if (same_match && !replica->suspect && !join->notice.desynced) {
+    /* Until a world has got past its join, it relies on a reach that commands now lost may have shortened. */
+    bool sound = same_match && !replica->suspect && dc_tick_of(replica->confirmed) > replica->exact_from;
+    if (sound && !join->notice.desynced) {
         bool same = false;
         DC_TRY(compare_pasts(replica, history, &same, error));
         if (same) {

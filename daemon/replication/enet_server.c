@@ -45,7 +45,7 @@ struct dc_enet_server {
     bool has_secret, polling, unflushed;
     uint8_t key[DC_KEY_SIZE];
     uv_poll_t poll;
-    uv_timer_t timer;
+    uv_timer_t timer, copy_timer;
     uv_prepare_t prepare;
 };
 
@@ -239,6 +239,7 @@ static void service(dc_enet_server *server) {
     read_clock(server);
     unsigned failures = dc_enet_service(server->host, SERVICE_ROUNDS, on_event, server);
     server->def.hub->stats.counters[DC_NET_BAD_DATAGRAMS] += failures;
+    server->unflushed = false;
     if (server->now >= server->swept_at + SWEEP_PERIOD) {
         sweep(server);
     }
@@ -257,12 +258,25 @@ static void on_readable(uv_poll_t *poll, int status, int events) {
     service(server);
 }
 
+static void on_copy_timer(uv_timer_t *timer) {
+    dc_enet_server *server = timer->data;
+    read_clock(server);
+    server->def.hub->copies_waiting = false;
+    for (size_t i = 0; i < server->host->peerCount; i++) {
+        if (server->slots[i].peer) {
+            dc_peer_send_copy(server->slots[i].peer, server->now);
+        }
+    }
+}
+
 static void on_prepare(uv_prepare_t *prepare) {
     dc_enet_server *server = prepare->data;
+    /* Not enet_host_flush, which gives up on every later peer at the first send that fails, and does not say so. */
     if (server->unflushed) {
-        server->unflushed = false;
-        read_clock(server);
-        enet_host_flush(server->host);
+        service(server);
+    }
+    if (server->def.hub->copies_waiting && !uv_is_active((uv_handle_t *)&server->copy_timer)) {
+        uv_timer_start(&server->copy_timer, on_copy_timer, DC_COPY_PERIOD_MS, 0);
     }
 }
 
@@ -324,8 +338,9 @@ dc_status dc_enet_server_create(const dc_enet_server_def *def, dc_enet_server **
         return status;
     }
     uv_timer_init(def->loop, &fresh->timer);
+    uv_timer_init(def->loop, &fresh->copy_timer);
     uv_prepare_init(def->loop, &fresh->prepare);
-    fresh->poll.data = fresh->timer.data = fresh->prepare.data = fresh;
+    fresh->poll.data = fresh->timer.data = fresh->copy_timer.data = fresh->prepare.data = fresh;
     uv_prepare_start(&fresh->prepare, on_prepare);
     choose_pace(fresh);
     *server = fresh;
@@ -358,7 +373,8 @@ void dc_enet_server_destroy(dc_enet_server *server) {
             vacate(&server->slots[i]);
         }
     }
-    server->open_handles = 3;
+    server->open_handles = 4;
+    uv_close((uv_handle_t *)&server->copy_timer, on_closed);
     uv_close((uv_handle_t *)&server->poll, on_closed);
     uv_close((uv_handle_t *)&server->timer, on_closed);
     uv_close((uv_handle_t *)&server->prepare, on_closed);

@@ -8,13 +8,15 @@ enum {
     SEAL_PERIOD = 95000, /* every sixth tick, whatever the jitter */
     BEAT = 250000, /* the longest that we are silent, and the period of echoes and of repeats to a stalled client */
     LEAST_WAIT = 10000,
+    COPY_SPACING = (DC_COPY_PERIOD_MS - 1) * 1000, /* timers count whole milliseconds, so they can be one early */
     ACK_SLACK = 50000 /* a client at 20 frames a second reports this much later than its period */
 };
 
 enum {
     EAGER_REPEATS = 10, /* after this many with no answer, the client has stalled or gone */
     REPEAT_SLICES = 8,
-    LOSSY = 5, /* 255ths of our messages lost, from which each carries all that is unacknowledged */
+    COPIES = 3, /* at 20% loss, one command in 600 then has to wait for a repeat */
+    LOSSY = 5,  /* 255ths of our messages lost, from which each carries all that is unacknowledged */
     KEPT_ROOM = 1 << 14
 };
 
@@ -52,6 +54,7 @@ uint8_t *dc_outbox_record(dc_peer *peer, dc_stream_kind kind, size_t size, bool 
         overflow(peer);
     } else if (urgent) {
         outbox->urgent = queue_end(outbox);
+        outbox->has_fresh_urgent = true;
     }
     return body;
 }
@@ -148,9 +151,29 @@ static void send_new(dc_peer *peer) {
     while (at < end) {
         at = send_slice(peer, at, end, wants_ack, false);
     }
+    if (outbox->has_fresh_urgent && is_lossy(peer) && outbox->repeats <= EAGER_REPEATS) {
+        outbox->copies = COPIES;
+        outbox->copy_due = peer->match->now + COPY_SPACING;
+        peer->hub->copies_waiting = true;
+    }
+    outbox->has_fresh_urgent = false;
     if (!peer->link.lossless && outbox->repeats <= EAGER_REPEATS) {
         outbox->repeat_due = DC_MIN(outbox->repeat_due, peer->match->now + patience(peer, wants_ack));
     }
+}
+
+void dc_peer_send_copy(dc_peer *peer, uint64_t now) {
+    dc_outbox *outbox = &peer->outbox;
+    if (outbox->acked >= outbox->urgent) {
+        outbox->copies = 0;
+    }
+    if (outbox->copies > 0 && now >= outbox->copy_due) {
+        peer->match->now = DC_MAX(peer->match->now, now);
+        send_slice(peer, outbox->acked, outbox->sent, true, false);
+        outbox->copies--;
+        outbox->copy_due = now + COPY_SPACING;
+    }
+    peer->hub->copies_waiting |= outbox->copies > 0;
 }
 
 void dc_outbox_flush(dc_peer *peer) {

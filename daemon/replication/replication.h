@@ -29,7 +29,7 @@ typedef enum dc_net_counter {
     DC_NET_REPEATS, /* messages that carried bytes for a second time */
     DC_NET_COMMANDS_SENT,
     DC_NET_SEND_FAILURES,
-    DC_NET_BAD_DATAGRAMS,
+    DC_NET_BAD_DATAGRAMS, /* too long to read, or that the system would not send */
     DC_NET_DISCOVERIES,
     DC_NET_COUNTERS
 } dc_net_counter;

@@ -9,7 +9,7 @@
 
 #define DC_NEVER UINT64_MAX
 
-enum { DC_CHECKS_KEPT = 64, DC_HELLO_TIMEOUT = 30000000 };
+enum { DC_CHECKS_KEPT = 64, DC_COPY_PERIOD_MS = 3, DC_HELLO_TIMEOUT = 30000000 };
 
 typedef struct dc_peer_list {
     dc_peer **items;
@@ -21,6 +21,7 @@ struct dc_hub {
     dc_hub_stats stats;
     dc_peer_list waiting; /* for their hello */
     uint32_t last_id;
+    bool copies_waiting; /* some peer wants dc_peer_send_copy within a few milliseconds */
     dc_writer message, scratch;
 };
 
@@ -41,7 +42,9 @@ typedef struct dc_outbox {
     uint64_t repeated_at, sealed_at, sent_at;
     uint32_t sealed;  /* the last seal put in */
     uint32_t repeats; /* since anything was acknowledged */
-    bool overflowed;
+    uint32_t copies;  /* still to be sent of the latest urgent bytes, without waiting to hear that they were lost */
+    uint64_t copy_due;
+    bool has_fresh_urgent, overflowed;
 } dc_outbox;
 
 struct dc_peer {
@@ -115,6 +118,9 @@ void dc_outbox_scratch_record(dc_peer *peer, dc_stream_kind kind, bool urgent);
 void dc_outbox_seal(dc_peer *peer);
 void dc_outbox_flush(dc_peer *peer);
 void dc_outbox_acknowledge(dc_peer *peer);
+
+/* For a transport with a timer finer than a tick. Sets hub->copies_waiting if it wants another call. */
+void dc_peer_send_copy(dc_peer *peer, uint64_t now);
 
 /* Sends everything that is not acknowledged, reliably, as the last thing before hanging up. */
 void dc_outbox_drain(dc_peer *peer);

@@ -86,11 +86,14 @@ bool dc_enet_send(ENetPeer *peer, const void *bytes, size_t size, bool reliable)
 unsigned dc_enet_service(ENetHost *host, unsigned rounds, dc_enet_handler *handle, void *user) {
     unsigned failures = 0;
     uint32_t start = host->totalReceivedPackets;
-    for (bool more = true; more && failures < rounds && host->totalReceivedPackets - start < rounds * DC_ENET_READS;) {
+    size_t most_failures = rounds + host->connectedPeers;
+    for (bool more = true;
+         more && failures < most_failures && host->totalReceivedPackets - start < rounds * DC_ENET_READS;) {
         uint32_t before = host->totalReceivedPackets;
         ENetEvent event;
         int result = enet_host_service(host, &event, 0);
-        /* It can give 0 with datagrams still waiting, and -1 for one that is merely too long. */
+        /* It can give 0 with datagrams still waiting, and -1 for one that is merely too long, or for a send that
+         * failed. The next call carries on with the other peers. */
         more = result != 0 || host->totalReceivedPackets - before >= DC_ENET_READS;
         failures += result < 0;
         /* Each service call goes through every slot, so the events that are ready are taken without one. */

@@ -39,7 +39,7 @@ void dc_enet_tune_peer(ENetPeer *peer, uint32_t timeout_ms);
 bool dc_enet_send(ENetPeer *peer, const void *bytes, size_t size, bool reliable);
 
 /* Hands every event to `handle`, which owns no packet, until the socket is drained or `rounds` x DC_ENET_READS
- * datagrams are read. Returns how many reads failed. */
+ * datagrams are read. Returns how many reads or sends failed. */
 typedef void dc_enet_handler(void *user, const ENetEvent *event);
 unsigned dc_enet_service(ENetHost *host, unsigned rounds, dc_enet_handler *handle, void *user);
 

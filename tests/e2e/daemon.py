@@ -106,12 +106,13 @@ class Daemon:
     """
 
     def __init__(self, *arguments, ingest="127.0.0.1:0", listen="127.0.0.1:0", http="127.0.0.1:0", env=None,
-                 program=DETCORDD, **options):
+                 program=DETCORDD, prefix=(), **options):
         self._folder = tempfile.TemporaryDirectory(prefix="detcordd-")
         self._log = Path(self._folder.name) / "log"
         self._ended = False
         ready = Path(self._folder.name) / "ready.json"
-        command = [program, "--ingest", ingest, "--listen", listen, "--http", http, "--ready-file", ready, *arguments]
+        command = [*prefix, program, "--ingest", ingest, "--listen", listen, "--http", http, "--ready-file", ready,
+                   *arguments]
         with self._log.open("wb") as log:
             self.process = subprocess.Popen([str(word) for word in command], stdin=subprocess.DEVNULL, stdout=log,
                                             stderr=log, env={**os.environ, **(env or {})}, **options)

@@ -92,29 +92,31 @@ static reference open_reference(const player *client) {
 void expect_agreement(const player *client, bool notices) {
     const rig *net = client->rig;
     unsigned seed = (unsigned)net->rules.seed;
-    REQUIRE(client->digest_count > 0 && client->digests[client->digest_count - 1].tick == net->tick - 1,
-            "seed %u: the player did not confirm the last tick", seed);
+    REQUIRE(stats_of(client).confirmed_tick == net->tick, "seed %u: the player did not confirm the last tick", seed);
     reference plain = open_reference(client);
     tally raised = {0};
-    const tick_digest *seen = client->digests;
+    uint32_t first = client->digest_count > 0 ? client->digests[0].tick : net->tick;
+    uint32_t next = 0;
     for (uint32_t tick = 0; tick < net->tick; tick++) {
         run_tick(&plain, client, tick);
         uint32_t count = 0;
         const dc_notice *fresh = dc_world_notices(plain.world, &count);
-        add_notices(&raised, fresh, tick >= client->digests[0].tick ? count : 0);
+        add_notices(&raised, fresh, tick >= first ? count : 0);
         dc_world_clear_notices(plain.world);
-        REQUIRE(seen->tick >= tick, "seed %u: tick %u was confirmed twice", seed, seen->tick);
-        if (seen->tick == tick) {
+        if (next < client->digest_count && client->digests[next].tick == tick) {
+            const tick_digest *seen = &client->digests[next++];
             REQUIRE(seen->digest == dc_world_digest(plain.world) || (tick >= net->lost_from && tick < net->lost_to),
                     "seed %u: the digest of tick %u differs", seed, tick);
-            seen++;
         }
     }
+    REQUIRE(next == client->digest_count, "seed %u: ticks were confirmed twice or out of order", seed);
+    REQUIRE(dc_world_digest(dc_replica_confirmed(client->replica)) == dc_world_digest(plain.world),
+            "seed %u: the last world differs", seed);
     dc_world_destroy(plain.world);
     if (notices) {
         tally heard = {0};
         add_notices(&heard, client->notices, client->notice_count);
-        REQUIRE(client->digest_count == net->tick - client->digests[0].tick, "seed %u: ticks were missed", seed);
+        REQUIRE(client->digest_count == net->tick - first, "seed %u: ticks were missed", seed);
         REQUIRE(heard.count == raised.count && heard.sum == raised.sum,
                 "seed %u: %u notices were heard, and they are not the %u that were raised", seed, heard.count,
                 raised.count);

@@ -112,6 +112,25 @@ START_TEST(a_client_that_saw_what_the_daemon_lost_is_rebuilt) {
 }
 END_TEST
 
+START_TEST(a_lost_command_that_left_no_trace_in_the_ledger_is_still_noticed) {
+    player *ann = joined("ann");
+    const dc_vec3 wind = dc_ledger_wind(dc_world_ledger(dc_replica_world(ann->replica)));
+    const dc_command calm = {.op = DC_OP_WIND, .at = {(int32_t)(wind.x * 1000), 0, (int32_t)(wind.z * 1000)}};
+    rig_send(lan, calm, NULL);
+    rig_play(lan, PUFF, 0);
+    rig_run(lan, 10 * TICK);
+    rig_send(lan, (dc_command){.op = DC_OP_WIND, .at = {9000}}, NULL);
+    rig_run(lan, 2 * TICK);
+    rig_send(lan, calm, NULL);
+    rig_run(lan, 10 * TICK);
+    rig_crash(lan, 15);
+    rig_recover(lan, 0);
+    rig_finish(lan);
+    ck_assert_uint_eq(stats_of(ann).rebuilds, 1);
+    expect_agreement(ann, false);
+}
+END_TEST
+
 START_TEST(a_wrong_check_digest_is_named_within_two_seconds_and_mended) {
     player *ann = joined("ann");
     player *bob = joined("bob");
@@ -207,6 +226,7 @@ void add_joining_tests(TCase *tests) {
     tcase_add_test(tests, a_client_silent_for_minutes_is_dropped_and_rebuilt_when_it_wakes);
     tcase_add_test(tests, a_client_carries_on_over_a_restart_that_lost_nothing);
     tcase_add_test(tests, a_client_that_saw_what_the_daemon_lost_is_rebuilt);
+    tcase_add_test(tests, a_lost_command_that_left_no_trace_in_the_ledger_is_still_noticed);
     tcase_add_test(tests, a_wrong_check_digest_is_named_within_two_seconds_and_mended);
     tcase_add_test(tests, after_the_end_a_replica_joins_the_next_match_afresh);
     tcase_add_test(tests, a_replica_that_is_refused_memory_at_any_point_recovers);

@@ -84,7 +84,7 @@ static void run_schedule(uint64_t seed, coverage *covered) {
         dc_replica_stats stats = stats_of(client);
         dc_world_stats world;
         dc_world_get_stats(dc_replica_confirmed(client->replica), &world);
-        expect_agreement(client, net->lost_from == DC_NONE);
+        expect_agreement(client, net->lost_from == DC_NONE && stats.rebuilds == 0);
         covered->rejoins += stats.joins - 1;
         covered->rebuilds += stats.rebuilds;
         covered->rollbacks += stats.rollbacks;
