@@ -30,6 +30,7 @@ struct dc_client {
     uint32_t clock, waited, rest, timeout; /* milliseconds; `waited` is since the phase began or the daemon spoke */
     uint64_t wire_bytes, loss_state, loss_threshold;
     bool has_secret;
+    bool forgotten; /* the daemon says that it has no connection with us */
     uint8_t key[DC_KEY_SIZE];
     uint8_t hello[DC_LEAST_MTU];
     size_t hello_size;
@@ -64,8 +65,9 @@ static int ENET_CALLBACK intercept(ENetHost *host, ENetEvent *event) {
         return 1;
     }
     /* Any sign of life counts: under loss, ENet can hold back what has come while it waits for what has not. */
-    if (client->phase == TALKING && host->receivedAddress.host == client->address.host &&
-        host->receivedAddress.port == client->address.port) {
+    if (client->phase == TALKING && dc_same_address(&host->receivedAddress, &client->address)) {
+        client->forgotten |= host->receivedDataLength == DC_BARE_MAGIC &&
+                             memcmp(host->receivedData, DC_NO_CONNECTION, DC_BARE_MAGIC) == 0;
         client->waited = 0;
     }
     return 0;
@@ -147,6 +149,7 @@ static void hang_up(dc_client *client, const char *code, const char *reason) {
     dc_replica_disconnect(client->replica);
     client->rest = client->phase == DIALLING ? 0 : DC_MIN(DC_MAX(2 * client->rest, FIRST_RETRY), LAST_RETRY);
     client->peer = NULL;
+    client->forgotten = false;
     client->phase = RESTING;
     client->waited = 0;
 }
@@ -210,6 +213,8 @@ static void send_messages(dc_client *client) {
 static void keep_connecting(dc_client *client, dc_replica_state state) {
     if (client->phase == DIALLING && client->waited > DIAL_TIME) {
         hang_up(client, "unreachable", "does not answer");
+    } else if (client->forgotten) {
+        hang_up(client, "disconnected", "has restarted, or has dropped us");
     } else if (client->phase == TALKING && client->waited > client->timeout) {
         hang_up(client, "timeout", "has gone silent");
     } else if (client->phase == TALKING && state == DC_REPLICA_LIVE) {

@@ -126,8 +126,8 @@ static void ask_everyone(const dc_discovery *discovery) {
 }
 
 bool dc_read_discovered(const dc_allocator *allocator, dc_reader *reader, dc_discovered *found) {
-    const uint8_t *magic = dc_get_bytes(reader, DC_DISCOVERY_MAGIC);
-    if (!magic || memcmp(magic, DC_DISCOVERY_ANSWER, DC_DISCOVERY_MAGIC) != 0 || dc_get_varint(reader) != DC_PROTOCOL) {
+    const uint8_t *magic = dc_get_bytes(reader, DC_BARE_MAGIC);
+    if (!magic || memcmp(magic, DC_DISCOVERY_ANSWER, DC_BARE_MAGIC) != 0 || dc_get_varint(reader) != DC_PROTOCOL) {
         return false;
     }
     dc_found_daemon *daemon = &found->daemon;

@@ -167,26 +167,48 @@ static void put_matches(const dc_enet_server *server, dc_writer *answer) {
     }
 }
 
-/* Sees every datagram before ENet does. It is given no pointer of ours, but the slots all have one. */
-static int ENET_CALLBACK intercept(ENetHost *host, ENetEvent *event) {
-    (void)event;
-    dc_enet_server *server = ((enet_slot *)host->peers[0].data)->server;
-    if (host->receivedDataLength < DC_DISCOVERY_SIZE ||
-        memcmp(host->receivedData, DC_DISCOVERY_QUERY, DC_DISCOVERY_MAGIC) != 0) {
-        return 0;
-    }
+static void reply(const ENetHost *host, const void *bytes, size_t size) {
+    const ENetBuffer buffer = {.data = (void *)bytes, .dataLength = size};
+    enet_socket_send(host->socket, &host->receivedAddress, &buffer, 1);
+}
+
+static void answer_discovery(const dc_enet_server *server) {
     dc_writer *answer = dc_reuse(&server->def.hub->scratch);
-    dc_put_bytes(answer, DC_DISCOVERY_ANSWER, DC_DISCOVERY_MAGIC);
+    dc_put_bytes(answer, DC_DISCOVERY_ANSWER, DC_BARE_MAGIC);
     dc_put_varint(answer, DC_PROTOCOL);
     dc_put_wire_text(answer, DC_VERSION);
     dc_put_u8(answer, server->has_secret);
     put_matches(server, answer);
     if (!answer->failed) {
-        const ENetBuffer buffer = {.data = answer->data, .dataLength = answer->size};
-        enet_socket_send(host->socket, &host->receivedAddress, &buffer, 1);
+        reply(server->host, answer->data, answer->size);
         server->def.hub->stats.counters[DC_NET_DISCOVERIES]++;
     }
-    return 1;
+}
+
+/* ENet's header begins with the number of the slot, in the low 12 bits of two bytes. All ones asks for a slot. */
+static bool is_for_no_connection(const ENetHost *host) {
+    size_t number = (host->receivedData[0] << 8 | host->receivedData[1]) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
+    const ENetPeer *peer = number < host->peerCount ? &host->peers[number] : NULL;
+    return number != ENET_PROTOCOL_MAXIMUM_PEER_ID && (!peer || peer->state == ENET_PEER_STATE_DISCONNECTED ||
+                                                       !dc_same_address(&peer->address, &host->receivedAddress));
+}
+
+/* Sees every datagram before ENet does. It is given no pointer of ours, but the slots all have one. No reply is longer
+ * than what it answers, so a forged sender gains nothing. */
+static int ENET_CALLBACK intercept(ENetHost *host, ENetEvent *event) {
+    (void)event;
+    const dc_enet_server *server = ((enet_slot *)host->peers[0].data)->server;
+    if (host->receivedDataLength >= DC_DISCOVERY_SIZE && server->def.list_match &&
+        memcmp(host->receivedData, DC_DISCOVERY_QUERY, DC_BARE_MAGIC) == 0) {
+        answer_discovery(server);
+        return 1;
+    }
+    /* ENet would say nothing, and the clients of a daemon that crashed would wait out their timeout. */
+    if (host->receivedDataLength >= DC_BARE_MAGIC && is_for_no_connection(host)) {
+        reply(host, DC_NO_CONNECTION, DC_BARE_MAGIC);
+        return 1;
+    }
+    return 0;
 }
 
 /* ENet reads the wall clock, and a step in that would drop every peer or hold up its resends. */
@@ -305,7 +327,7 @@ static dc_status open_host(dc_enet_server *server, dc_error *error) {
                        strerror(errno));
     }
     dc_enet_tune_host(server->host, WAITING_BYTES, SOCKET_BUFFER);
-    server->host->intercept = def->list_match ? intercept : NULL;
+    server->host->intercept = intercept;
     for (size_t i = 0; i < slot_count; i++) {
         server->slots[i] = (enet_slot){server, &server->host->peers[i], .hello.allocator = server->allocator};
         server->host->peers[i].data = &server->slots[i];

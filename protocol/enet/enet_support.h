@@ -29,6 +29,10 @@ dc_status dc_enet_resolve(const char *host, uint16_t port, ENetAddress *address,
 dc_status dc_enet_parse_address(const char *text, uint16_t port, ENetAddress *address, dc_error *error);
 dc_address_text dc_enet_address_text(const ENetAddress *address);
 
+static inline bool dc_same_address(const ENetAddress *a, const ENetAddress *b) {
+    return a->host == b->host && a->port == b->port;
+}
+
 /* Bounds what the other side can make ENet hold, and enlarges the socket's buffers to `buffer` bytes. */
 void dc_enet_tune_host(ENetHost *host, size_t waiting, int buffer);
 

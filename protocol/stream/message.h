@@ -122,9 +122,10 @@ void dc_get_join_head(dc_reader *reader, dc_join_head *head);
 /* `size` bytes of the record must follow. */
 void dc_put_record_header(dc_writer *writer, dc_stream_kind kind, size_t size);
 
-/* Discovery goes in bare datagrams, which begin with one of these. */
+/* Bare datagrams, outside any connection, begin with one of these. */
+#define DC_NO_CONNECTION "\377\377detcord."
 #define DC_DISCOVERY_QUERY "\377\377detcord?"
 #define DC_DISCOVERY_ANSWER "\377\377detcord!"
-enum { DC_DISCOVERY_MAGIC = 10 };
+enum { DC_BARE_MAGIC = 10 };
 
 #endif

@@ -6,7 +6,8 @@ import struct
 import threading
 
 OPS = ["play", "stop", "move", "emit", "push", "wind", "enclose", "terrain", "clear", "restart", "view"]
-FIELDS = ["at", "direction", "normal", "orientation", "scale", "seed", "key", "floor", "tag", "attach", "capped", "next"]
+FIELDS = ["at", "direction", "normal", "orientation", "scale", "seed", "key", "floor", "tag", "attach", "capped",
+          "next"]
 AXES = [(0, 0), (127, 0), (-127, 0), (0, 127), (0, -127), (127, 127), (-127, -127), (127, -127)]
 
 
@@ -103,8 +104,9 @@ class Context:
         self.operands(r, command, has)
         self.pose(r, command, has)
         self.options(r, command, has)
-        if values:
-            command["values"] = [struct.unpack("<f", struct.pack("<I", r.b(32)))[0] for i in range(8) if values >> i & 1]
+        count = bin(values).count("1")
+        if count:
+            command["values"] = [struct.unpack("<f", struct.pack("<I", r.b(32)))[0] for _ in range(count)]
         return command
 
     def operands(self, r, command, has):

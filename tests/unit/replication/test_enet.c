@@ -174,6 +174,28 @@ START_TEST(a_client_comes_back_by_itself_and_carries_on) {
 }
 END_TEST
 
+static void silence(uv_handle_t *each, void *user) {
+    (void)user;
+    uv_os_fd_t socket = -1;
+    if (each->type == UV_POLL && uv_fileno(each, &socket) == 0) {
+        enet_socket_shutdown(socket, ENET_SOCKET_SHUTDOWN_WRITE);
+    }
+}
+
+START_TEST(a_client_learns_of_a_restart_without_waiting_for_its_timeout) {
+    dc_client_def def = client_def();
+    def.timeout = 3600;
+    dc_client *client = start_client(0, def);
+    expect_delivery(client);
+    /* A daemon that crashes says no goodbye, so ours goes into a socket that no longer sends. */
+    uv_walk(&loop, silence, NULL);
+    listen_on(dc_enet_server_port(server), NULL);
+    UNTIL(dc_client_error(client));
+    ck_assert_ptr_nonnull(strstr(dc_client_error(client)->message, "has restarted"));
+    UNTIL(client_stats(client).joins == 2);
+}
+END_TEST
+
 START_TEST(the_end_of_a_match_reaches_a_client_with_all_before_it) {
     dc_client_def def = client_def();
     def.pack = scene_pack();
@@ -272,6 +294,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_proof_fits_only_its_own_challenge_and_hello);
     tcase_add_test(tests, a_full_host_still_answers_with_the_reason);
     tcase_add_test(tests, a_client_comes_back_by_itself_and_carries_on);
+    tcase_add_test(tests, a_client_learns_of_a_restart_without_waiting_for_its_timeout);
     tcase_add_test(tests, the_end_of_a_match_reaches_a_client_with_all_before_it);
     tcase_add_test(tests, oversized_and_stray_datagrams_disturb_nobody);
     tcase_add_test(tests, a_step_in_the_wall_clock_drops_nobody);
