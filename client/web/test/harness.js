@@ -14,7 +14,8 @@ import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
 const BUILD = process.env.DETCORD_BUILD ?? fileURLToPath(new URL("../../../build", import.meta.url));
-export const PATIENCE = Number(process.env.DETCORD_PATIENCE ?? 90_000); // milliseconds; only a failing test waits this long
+/** Milliseconds. Only a failing test waits this long. */
+export const PATIENCE = Number(process.env.DETCORD_PATIENCE ?? 90_000);
 const FLAGS = [
   "--use-angle=swiftshader",
   "--enable-unsafe-swiftshader",

@@ -111,8 +111,10 @@ export class CatalogueMode implements Mode {
     const survey = this.survey();
     if (survey && survey.variance > 0) {
       const [x, y, z] = survey.middle;
-      const radius = 1.7 * Math.sqrt(survey.variance) + 0.5 * Math.hypot(x, y - this.number("height"), z);
-      this.camera.flyTo([0.6 * x, Math.max(y, 0), 0.6 * z], radius, atOnce);
+      const rise = y - this.number("height");
+      const radius = 1.9 * Math.sqrt(survey.variance) + 0.5 * Math.hypot(x, rise, z);
+      // Not quite at its bulk, so that its source stays in sight too.
+      this.camera.flyTo([0.7 * x, Math.max(y - 0.3 * Math.min(rise, 0), 0), 0.7 * z], Math.max(radius, 0.45), atOnce);
     } else {
       this.camera.flyTo([0, 1.5, 0], 5, atOnce);
     }
@@ -171,8 +173,9 @@ export class CatalogueMode implements Mode {
   /** What is held in the hand, or would sink into the ground, is played at chest height. */
   private place(effect: Effect): void {
     input("height").value = "0.1";
-    if (effect.radius === 0 && (/first|creature/.test(effect.group ?? "") || (this.survey()?.buried ?? 0) > 0.1)) {
-      input("height").value = "1.3";
+    if (effect.radius === 0) {
+      const raised = /first|creature/.test(effect.group ?? "") || (this.survey()?.buried ?? 0) > 0.1;
+      input("height").value = raised ? "1.3" : "0";
     }
   }
 
@@ -254,7 +257,7 @@ export class CatalogueMode implements Mode {
     ]);
     this.effects.forEach((effect, index) => {
       if ([effect.id, effect.name, effect.group].join(" ").toLowerCase().includes(word)) {
-        const group = this.baked?.loads.at(index)?.patched ? this.title : effect.group || "other";
+        const group = this.baked?.loads.at(index)?.patched ? this.title : effect.group?.replaceAll("_", " ") || "other";
         const name = element("span", "name", effect.id);
         const row = element("button", effect === this.effect ? "row selected" : "row", name);
         row.append(element("small", "", String(effect.cost)));
