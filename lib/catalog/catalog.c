@@ -41,7 +41,8 @@ static dc_status add(dc_catalog *catalog, const char *name, const void *text, si
     cJSON *named = cJSON_CreateObject();
     bool noted = named != NULL;
     const cJSON *effects = own ? NULL : dc_json_get(patch, "effects");
-    for (const cJSON *effect = cJSON_IsObject(effects) ? effects->child : NULL; effect; effect = effect->next) {
+    for (const cJSON *effect = effects && cJSON_IsObject(effects) ? effects->child : NULL; effect;
+         effect = effect->next) {
         noted = noted && cJSON_AddTrueToObject(named, effect->string);
     }
     dc_status status = noted ? dc_merge_catalog(&catalog->json, &catalog->merged, patch, error) : DC_FAIL_MEMORY(error);

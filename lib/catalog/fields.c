@@ -102,7 +102,7 @@ static void read_plain(dc_baker *baker, const dc_reading *reading, const dc_spec
         value->whole = dc_ticks(figure, 0, (uint32_t)field->most * DC_TICK_RATE);
         return;
     }
-    float most = dc_maxf(field->most, DC_BIG);
+    float most = field->unit == DC_DEGREES_PER_SECOND ? DC_BIG : dc_maxf(field->most, DC_BIG);
     if (item.node && dc_absf(figure) > most) {
         DC_REFUSE(baker, item.node, "is too large at this time scale");
     }

@@ -96,7 +96,8 @@ static void check_with(dc_baker *baker, dc_item with, const cJSON *known, const 
                 dc_suggest(&suggestion, candidate->string);
             }
             dc_refuse_unknown(baker, node, "value or parameter", &suggestion);
-        } else if (cJSON_IsObject(standard) && cJSON_IsObject(node) && standard->child && depth < DEEPEST_WITH) {
+        } else if (standard && standard->child && cJSON_IsObject(standard) && cJSON_IsObject(node) &&
+                   depth < DEEPEST_WITH) {
             check_with(baker, dc_item_at(baker, with, node), standard, NULL, depth + 1);
         }
     }

@@ -1,1 +1,1 @@
-dc_fuzzer(catalog SOURCES fuzz.c LIBRARIES dc_catalog)
+dc_fuzzer(catalog SOURCES fuzz.c mutate.c LIBRARIES dc_catalog)

@@ -1,10 +1,14 @@
 /* Bakes any text; a zero byte starts a second patch. What the baker lets through, the simulation must accept. */
 #include "detcord/catalog.h"
+#include "lib/catalog/built_in.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* In place of the library's own, which would take most of each run to read. A seed brings the explosion along. */
+const dc_built_in_file dc_built_in_files[] = {{0}};
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     dc_catalog_def def;

@@ -4,6 +4,7 @@ import json
 import sys
 from pathlib import Path
 
+BUILT_IN = Path(__file__).resolve().parents[3] / "config" / "catalog"
 EMITTERS = [
     {"count": [2, 5], "life": [0.1, 0.3], "shape": {"kind": "cone", "angle": 20, "mode": "spread", "arc_step": 0.1}},
     {"rate": {"from": 1, "to": 50, "of": "time"}, "duration": 0.2, "cycles": 2, "period": 0.3, "time_scale": 2},
@@ -17,7 +18,7 @@ EMITTERS = [
     {"weather": "volume", "rate": 50, "shape": {"kind": "box", "size": 4}, "velocity": [0, -1, 0]},
 ]
 RECIPES = [{"emitters": [{"name": "first", **emitter}, {"name": "child", "count": 1}]} for emitter in EMITTERS] + [
-    {"explosion": {"fireballs": 2, "smoke": {"life": 0.5}, "crater": {"radius": 1}, "fires": [{"life": 0.1}]}},
+    {"explosion": {"fireballs": 2, "smoke": {"life": 0.5}, "crater": {"radius": 1}}},
     {"timeline": [{"play": "part", "with": [{"n": "clamp(power, 1, 2)"}], "times": 2, "every": 0.1, "scale": 2}]},
     {"timeline": [{"light": {"life": "until_stopped"}}, {"screen": "gas"}, {"mark": "hole"}, {"blast_front": {}}]},
 ]
@@ -31,4 +32,8 @@ folder.mkdir(parents=True, exist_ok=True)
 for number, recipe in enumerate(RECIPES):
     effect = {"variants": ["a", "b"], "values": {"power": 1}, **recipe}
     text = json.dumps({"effects": {"e": effect}, **SHARED}, separators=(",", ":"))
-    (folder / f"recipe{number}").write_text(text + PATCHES[number % 4 % 3])
+    if "explosion" in recipe:
+        text = (BUILT_IN / "blast.json").read_text() + "\0" + text
+    else:
+        text += PATCHES[number % 4 % 3]
+    (folder / f"recipe{number}").write_text(text)

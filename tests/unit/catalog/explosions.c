@@ -79,7 +79,7 @@ START_TEST(counts_follow_each_band_and_the_cap_with_their_floors) {
         assert_count(f, "shrapnel", f->shrapnel, s);
         assert_count(f, "embers", f->embers, s);
         assert_count(f, "debris", f->debris, solid);
-        assert_count(f, "rim_debris", f->crater > 0 ? (int)lround(4 + 4 * f->crater) : 0, solid);
+        assert_count(f, "rim_debris", f->crater > 0 ? (int)lroundf(4 + 4 * f->crater) : 0, solid);
         assert_count(f, "mushroom", f->cap, DC_MAX(s, 400));
         assert_count(f, "stem", f->stem, DC_MAX(s, 400));
         assert_count(f, "shock", f->push > 0, s > 150 ? 1000 : 0);

@@ -144,7 +144,7 @@ START_TEST(built_in_meshes_face_outwards) {
 END_TEST
 
 static double degrees_round(const dc_particle *p) {
-    return fmod(atan2(p->offset[2], p->offset[0]) * 180 / PI + 360.001, 360);
+    return fmod(atan2f(p->offset[2], p->offset[0]) * 180 / PI + 360.001, 360);
 }
 
 START_TEST(an_arc_is_spread_looped_or_ping_ponged) {

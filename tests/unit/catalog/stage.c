@@ -183,5 +183,5 @@ double length_of(const float vector[3]) {
 }
 
 double across(const float vector[3]) {
-    return hypot(vector[0], vector[2]);
+    return hypot((double)vector[0], vector[2]);
 }
