@@ -7,6 +7,9 @@ import { messageOf } from "./ui/dom";
 
 const RETRY_MILLISECONDS = 1000;
 const IDLE_MILLISECONDS = 200;
+const SHUT_OUT =
+  "The WebSocket closed with no answer. A daemon with a join secret lets the viewer in only if it also has a token, " +
+  "and a proxy must pass WebSockets on. Its log has the reason.";
 
 export interface ReplicaState {
   state: "offline" | "joining" | "live" | "ended" | "refused";
@@ -55,8 +58,10 @@ export class Connection {
     }
     const { module } = this.engine;
     const socket = (this.socket = openSocket());
+    let answered = false;
     socket.onopen = () => this.attempt(() => module.call("live_connect", true));
     socket.onmessage = ({ data }: MessageEvent<ArrayBuffer>) => {
+      answered = true;
       this.attempt(() => module.call("live_receive", new Uint8Array(data), data.byteLength));
       // A hidden tab gets no frames, but must keep up or the daemon will drop it.
       if (performance.now() - this.updated > IDLE_MILLISECONDS) {
@@ -64,6 +69,9 @@ export class Connection {
       }
     };
     socket.onclose = () => {
+      if (!answered && !this.state().pack) {
+        this.problem = SHUT_OUT;
+      }
       if (this.state().state !== "refused") {
         module.call("live_connect", false);
         setTimeout(() => this.connect(), RETRY_MILLISECONDS);

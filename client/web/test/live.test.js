@@ -117,4 +117,9 @@ suite("a live daemon", async (it, bench) => {
     await viewer.waitForText("#digest", theirs);
     await viewer.assertNoMarkup();
   });
+
+  await it("with a join secret and no token has the page say why it cannot watch", async () => {
+    const guarded = await bench.daemon([], { DETCORD_JOIN_SECRET: "a-secret-for-this-test" });
+    await (await bench.open(`http://${guarded.http}/`)).waitForText("#messages", /join secret/);
+  });
 });

@@ -36,10 +36,11 @@ export interface Mode {
   link(): Record<string, string>;
 }
 
+/** A jump is for a first sight, which takes in the surroundings however small the event. */
 export function flyToMoment(camera: OrbitCamera, { at, play }: Moment, atOnce = false): void {
   if (at) {
     const { height, radius } = play ? framing(play.effect) : { height: 0, radius: 6 };
     const scale = play?.scale ?? 1;
-    camera.flyTo([at[0], at[1] + height * scale, at[2]], Math.max(1.3 * radius * scale, 2), atOnce);
+    camera.flyTo([at[0], at[1] + height * scale, at[2]], Math.max(1.3 * radius * scale, atOnce ? 10 : 2), atOnce);
   }
 }
