@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import resource
 import select
 import threading
@@ -41,11 +42,9 @@ class Crashes(Recorded):
         server.play(id=3)
         server.ask(op="received", id=4, seq=0)
         before = server.wait_for_requests(3)[:3]
-        sealed = daemon.tick("m")
         daemon.kill()
 
         daemon = self.record()
-        self.assertGreaterEqual(daemon.tick("m"), sealed)
         server = self.join(daemon, match="m", producer="a", run="1")
         requests = server.wait_for_requests(5)
         self.assertEqual(requests[:3], before)
@@ -57,6 +56,16 @@ class Crashes(Recorded):
         self.assertEqual(self.files(), ["default.dcr", "m.dcr"])
         self.assertEqual(self.info("r/m.dcr")["triggers"], 4)
         self.detcord("verify", "r/m.dcr")
+
+    def test_no_tick_that_a_client_saw_sealed_is_used_again(self):
+        daemon = self.record()
+        watcher = self.watch(daemon)
+        # Half a second in, nothing has been written since the start.
+        sealed = wait_for(lambda: max(watcher.digests(), default=0) >= 30 and max(watcher.digests()))
+        daemon.kill()
+        daemon = self.record()
+        daemon.wait_for_log("recovered")
+        self.assertGreater(int(re.search(r"after a crash at tick (\d+)", daemon.log())[1]), sealed)
 
     def play_until_killed(self, server, events, acks, heard, chance):
         try:
