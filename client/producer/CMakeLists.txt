@@ -1,0 +1,5 @@
+dc_part(dc_producer . dc_ingest)
+target_include_directories(dc_producer PUBLIC ${PROJECT_SOURCE_DIR}/client/include)
+if(WIN32)
+    target_link_libraries(dc_producer PUBLIC ws2_32)
+endif()

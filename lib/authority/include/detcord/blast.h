@@ -1,0 +1,24 @@
+/* What a blast front means for one point. `blast` is a DC_NOTICE_BLAST_FRONT, from a producer or a local match.
+ * Walls and cover are the game's to allow for. */
+#ifndef DETCORD_BLAST_H
+#define DETCORD_BLAST_H
+
+#include "detcord/ledger.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Seconds from the blast's tick until its front reaches the point; infinite for a front that does not move. */
+DC_API double dc_blast_arrival(const dc_notice *blast, dc_vec3 point);
+
+/* 1 within the lethal radius, falling in a straight line to 0 at the injury radius. It ignores the cone. */
+DC_API double dc_blast_falloff(const dc_notice *blast, dc_vec3 point);
+
+/* Whether the point is within the cone's angle and range. A blast with no cone goes every way, so it is always true. */
+DC_API bool dc_blast_in_cone(const dc_notice *blast, dc_vec3 point);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
