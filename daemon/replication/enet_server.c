@@ -75,9 +75,7 @@ static void link_close(void *user) {
 static void refuse(enet_slot *slot, dc_refusal why, const char *message) {
     dc_hub *hub = slot->server->def.hub;
     dc_hub_refuse(hub, dc_enet_address_text(&slot->enet->address).text, why, message);
-    if (!hub->message.failed) {
-        link_send(slot, hub->message.data, hub->message.size, true);
-    }
+    link_send(slot, hub->message.data, hub->message.size, true);
     link_close(slot);
 }
 

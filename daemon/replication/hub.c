@@ -39,6 +39,12 @@ dc_status dc_hub_create(const dc_hub_def *def, dc_hub **hub, dc_error *error) {
     }
     **hub = (dc_hub){*def, .message.allocator = def->allocator, .scratch.allocator = def->allocator};
     (*hub)->def.selftest_digest = digest;
+    /* Reserved now, so that no message is ever lost for want of memory. */
+    if (!dc_put_room(&(*hub)->message, DC_LONGEST_MESSAGE)) {
+        dc_hub_destroy(*hub);
+        *hub = NULL;
+        return DC_FAIL_MEMORY(error);
+    }
     return DC_OK;
 }
 
@@ -92,7 +98,7 @@ dc_peer *dc_peer_open(dc_hub *hub, const dc_link *link, uint64_t now) {
     }
     peer->hub = hub;
     peer->link = *link;
-    peer->link.mtu = DC_MIN(DC_MAX(link->mtu, DC_LEAST_MTU), DC_STREAM_WINDOW / 4);
+    peer->link.mtu = DC_MIN(DC_MAX(link->mtu, DC_LEAST_MTU), DC_LONGEST_MESSAGE);
     peer->heard_at = now;
     peer->outbox.queue.allocator = peer->transfer.head.allocator = peer->transfer.rest.allocator = hub->def.allocator;
     (void)snprintf(peer->address, sizeof peer->address, "%s", link->address ? link->address : "");
@@ -130,10 +136,6 @@ void dc_peer_hang_up(dc_peer *peer, const char *reason) {
 
 void dc_peer_send(dc_peer *peer, const dc_writer *message, bool reliable) {
     uint64_t *counters = peer->hub->stats.counters;
-    if (message->failed) {
-        counters[DC_NET_SEND_FAILURES]++;
-        return;
-    }
     counters[DC_NET_MESSAGES_SENT]++;
     counters[DC_NET_BYTES_SENT] += message->size;
     peer->sent_bytes += message->size;

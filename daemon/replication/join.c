@@ -40,9 +40,6 @@ void dc_transfer_send(dc_peer *peer, bool all) {
         next.size = DC_MIN(next.size, peer->link.mtu - 1);
         dc_put_u8(message, DC_WIRE_BULK);
         dc_put_bytes(message, next.bytes, next.size);
-        if (message->failed) {
-            return;
-        }
         dc_peer_send(peer, message, true);
         transfer->sent += (uint32_t)next.size;
     }

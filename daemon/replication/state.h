@@ -9,7 +9,7 @@
 
 #define DC_NEVER UINT64_MAX
 
-enum { DC_CHECKS_KEPT = 64, DC_COPY_PERIOD_MS = 3, DC_HELLO_TIMEOUT = 30000000 };
+enum { DC_LONGEST_MESSAGE = 16384, DC_CHECKS_KEPT = 64, DC_COPY_PERIOD_MS = 3, DC_HELLO_TIMEOUT = 30000000 };
 
 typedef struct dc_peer_list {
     dc_peer **items;

@@ -268,7 +268,9 @@ void rig_run(rig *net, uint64_t duration) {
 
 void rig_send(rig *net, dc_command command, const dc_audience *audience) {
     dc_error error;
-    REQUIRE(dc_replication_command(net->match, &command, audience, &error) == DC_OK, "%s", error.message);
+    dc_status status = dc_replication_command(net->match, &command, audience, &error);
+    REQUIRE(status == DC_OK || status == DC_NO_MEMORY, "%s", error.message);
+    net->starved |= status == DC_NO_MEMORY;
     const logged entry = {net->tick, command, audience};
     APPEND(net->log, net->log_count, net->log_capacity, entry);
     dc_replication_flush(net->match, net->now);

@@ -79,6 +79,7 @@ typedef struct rig {
     uint64_t now, next_tick_at, random;
     uint32_t tick, handle, speed, mtu;
     bool lossless;
+    bool starved;                /* the match has refused a command for want of memory */
     uint32_t lost_from, lost_to; /* ticks that clients saw otherwise than the log now has them */
     uint32_t desyncs, desync_tick, leaves;
     char desynced[DC_NAME_ROOM];

@@ -218,7 +218,39 @@ START_TEST(a_replica_that_is_refused_memory_at_any_point_recovers) {
 }
 END_TEST
 
+START_TEST(a_daemon_that_is_refused_memory_serves_the_truth_or_says_why_not) {
+    stingy source = {1, 0};
+    dc_hub_def def;
+    dc_hub_def_init(&def);
+    def.allocator = (dc_allocator){allocate, release, &source};
+    uint32_t survived = 0;
+    for (uint32_t refused = 1; source.calls >= source.refuse_at; refused++) {
+        source.refuse_at = 0;
+        use_hub(&def);
+        source = (stingy){0, refused};
+        rig_battle(lan, 200 * MS, 60);
+        player *ann = rig_add(lan, rig_replica_def("ann"), NULL);
+        rig_battle(lan, 400 * MS, 60);
+        stingy so_far = source;
+        source.refuse_at = 0;
+        rig_play(lan, PUFF, 0);
+        rig_run(lan, 300 * MS);
+        if (lan->starved) {
+            ck_assert_str_eq(dc_replica_error(ann->replica)->code, "no_memory");
+        } else {
+            rig_finish(lan);
+            expect_agreement(ann, false);
+            survived++;
+        }
+        source = so_far;
+    }
+    ck_assert_uint_gt(survived, 3);
+    use_hub(NULL);
+}
+END_TEST
+
 void add_joining_tests(TCase *tests) {
+    tcase_add_test(tests, a_daemon_that_is_refused_memory_serves_the_truth_or_says_why_not);
     tcase_add_test(tests, a_late_joiner_has_a_residents_digest_with_full_pools_and_hears_nothing_old);
     tcase_add_test(tests, a_join_does_not_grow_with_the_age_of_the_match);
     tcase_add_test(tests, the_pack_is_downloaded_only_by_a_client_that_lacks_it_and_only_once);
