@@ -16,6 +16,7 @@ enum { LONGEST_WATCH = 180 * DC_TICK_RATE, LOOKS_PER_LIFE = 10, MOST_ALIVE_SAMPL
 
 /* Particle-ticks in all. The built-in catalogue needs under a hundredth of this. */
 #define MOST_WORK 3000000000U
+#define TOO_MUCH "there is too much to measure; lower its rates, or shorten its lives"
 
 typedef struct probe {
     float weight;
@@ -202,14 +203,20 @@ static void play_variant(survey *s, uint32_t index, uint32_t variant, findings *
     dc_forecast_emitters(&s->tables, effect, variant, forecasts);
     uint32_t ticks = 0;
     float weather = 0;
+    float work = 0;
     for (uint32_t i = 0; i < effect->emitters.count; i++) {
         float watch = dc_minf(forecasts[i].delay, LATEST_START) + forecasts[i].watch;
         ticks = DC_MAX(ticks, dc_ticks(watch, 1, LONGEST_WATCH));
+        work += dc_minf(forecasts[i].alive, MOST_SAMPLED) * dc_minf(forecasts[i].watch, LONGEST_WATCH * DC_DT);
         s->probes[effect->emitters.first + i].next_look = 0;
         if (s->emitters[effect->emitters.first + i].pool == DC_POOL_WEATHER && forecasts[i].alive > 0) {
             weather += forecasts[i].alive;
             include_weather(&forecasts[i], found);
         }
+    }
+    /* The count below would find this too, but only after seconds. */
+    if (work * DC_TICK_RATE * (float)DC_MAX(effect->variants.count, 1) > (float)MOST_WORK) {
+        dc_refuse(baker, baker->effect_index.nodes[index], DC_LIMIT, TOO_MUCH);
     }
     dc_command play = {.op = DC_OP_PLAY,
                        .variant = (uint8_t)variant,
@@ -223,7 +230,7 @@ static void play_variant(survey *s, uint32_t index, uint32_t variant, findings *
         uint32_t alive = look_at_world(s, tick, weather, found);
         s->work += alive + 64 * effect->emitters.count;
         if (alive > MOST_ALIVE_SAMPLED || s->work > MOST_WORK) {
-            dc_refuse(baker, baker->effect_index.nodes[index], DC_LIMIT, "there are too many particles to measure");
+            dc_refuse(baker, baker->effect_index.nodes[index], DC_LIMIT, TOO_MUCH);
         }
     }
     dc_baker_take(baker, dc_world_apply(s->world, &(dc_command){.op = DC_OP_CLEAR}, dc_baker_error(baker)));

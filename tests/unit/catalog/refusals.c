@@ -70,6 +70,9 @@ static const struct {
     {RECIPE("'values':{'a':{'default':5,'max':2}}"), "must lie between"},
     {RECIPE("'values':{'a':1,'b':1,'c':1,'d':1,'e':1,'f':1,'g':1,'h':1,'i':1}"), "at most 8 values"},
     {RECIPE("'variants':['a','a']"), "listed twice"},
+    {RECIPE("'parameters':{'p':{'rate':40,'life':100,'duration':100}},'variants':['a','b','c','d','e','f','g','h'],"
+            "'emitters':['$p','$p','$p','$p','$p','$p','$p','$p','$p','$p','$p','$p']"),
+     "too much to measure"},
     {RECIPE("'emitters':[{'rate':3000000,'duration':60,'life':60}]"), "over 4194304 particles"},
     {RECIPE("'emitters':{'a':{'count':1,'life':100,'sub_emitters':['b']},'b':{'count':1,'life':100}}"), "horizon"},
     {RECIPE("'emitters':{'a':{'count':1,'sub_emitters':['b']},'b':{'count':5000}}"), "over 4096 children"},
