@@ -342,7 +342,10 @@ static dc_slice bake_pieces(plot *p, const cJSON *node, int channel) {
     bool colors = p->channels == 4 && channel < 0;
     dc_slice slice = {colors ? baker->color_keys_count : baker->keys_count, 0};
     float share = TOLERANCE;
-    while (p->points && dc_baking(baker) && simplify(p, share) > DC_MAX_KEYS) {
+    if (!p->points) {
+        return (dc_slice){0};
+    }
+    while (dc_baking(baker) && simplify(p, share) > DC_MAX_KEYS) {
         share *= 2;
         if (share > 16 * TOLERANCE) {
             DC_REFUSE(baker, node, "the curve turns too often to be fitted with %d straight pieces", DC_MAX_KEYS);

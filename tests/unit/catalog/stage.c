@@ -1,12 +1,9 @@
 #include "tests/unit/catalog/stage.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-enum { LONGEST = 8192 };
-
 test_stage stage;
+char stage_text[8192];
 
 void stage_clear(void) {
     dc_world_destroy(stage.world);
@@ -80,28 +77,14 @@ void stage_catalog(const char *json) {
     stage_open();
 }
 
-static void stage_wrapped(const char *before, const char *format, va_list arguments, const char *after) DC_PRINTF(2, 0);
-
-static void stage_wrapped(const char *before, const char *format, va_list arguments, const char *after) {
-    char fields[LONGEST];
-    char json[LONGEST + 100];
-    (void)vsnprintf(fields, sizeof fields, format, arguments);
-    (void)snprintf(json, sizeof json, "{'effects':{'e':{%s%s%s}}}", before, fields, after);
+void stage_fields(const char *before, const char *after) {
+    char json[sizeof stage_text + 100];
+    (void)snprintf(json, sizeof json, "{'effects':{'e':{%s%s%s}}}", before, stage_text, after);
     stage_catalog(json);
 }
 
-void stage_recipe(const char *fields, ...) {
-    va_list arguments;
-    va_start(arguments, fields);
-    stage_wrapped("", fields, arguments, "");
-    va_end(arguments);
-}
-
-void stage_emitter(const char *fields, ...) {
-    va_list arguments;
-    va_start(arguments, fields);
-    stage_wrapped("'emitters':{'p':{", fields, arguments, "}}");
-    va_end(arguments);
+void stage_one_emitter(void) {
+    stage_fields("'emitters':{'p':{", "}}");
     stage_apply(stage_command("e"));
     stage_run(1);
 }

@@ -10,6 +10,7 @@
 #include "tests/support/suite.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #define ASSERT_NEAR(actual, expected, tolerance) ck_assert_double_eq_tol(actual, expected, tolerance)
@@ -46,10 +47,15 @@ void stage_open(void);
 
 /* Each bakes, with no built-in effects, and makes an unlimited world. The effect is named "e". */
 void stage_catalog(const char *json);
-void stage_recipe(const char *fields, ...) DC_PRINTF(1, 2);
+#define stage_recipe(...) ((void)snprintf(stage_text, sizeof stage_text, __VA_ARGS__), stage_fields("", ""))
 
 /* Also plays the effect at the origin and runs its first tick. The one emitter is named "p". */
-void stage_emitter(const char *fields, ...) DC_PRINTF(1, 2);
+#define stage_emitter(...) ((void)snprintf(stage_text, sizeof stage_text, __VA_ARGS__), stage_one_emitter())
+
+/* For those two macros. */
+extern char stage_text[8192];
+void stage_fields(const char *before, const char *after);
+void stage_one_emitter(void);
 
 /* A play command at the origin, with a new handle. */
 dc_command stage_command(const char *effect);
