@@ -59,7 +59,7 @@ static bool resolves_inside(const char *folder, const char *path) {
 
 bool dc_in_read_beside(dc_importer *in, const char *url, size_t limit, dc_bytes *bytes, dc_error *why) {
     char folder[DC_IMPORT_PATH_SIZE / 2];
-    char relative[DC_IMPORT_PATH_SIZE / 2];
+    char relative[DC_IMPORT_PATH_SIZE / 2] = "";
     char path[DC_IMPORT_PATH_SIZE];
     if (!in->from_file || !url_to_path(url, relative, sizeof relative) || !stays_inside(relative)) {
         dc_set_error(why, DC_INVALID, NULL, "it is outside the effect's folder, so it is not read");

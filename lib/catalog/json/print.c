@@ -87,7 +87,9 @@ static bool is_container(const cJSON *node) {
 
 /* Gives up once the writer holds more than `limit` bytes. */
 static void put_line(dc_writer *writer, const cJSON *node, bool spaced, size_t limit) {
-    if (cJSON_IsNumber(node)) {
+    if (!node) {
+        dc_put_text(writer, "null");
+    } else if (cJSON_IsNumber(node)) {
         dc_put_json_double(writer, node->valuedouble);
     } else if (cJSON_IsString(node)) {
         dc_put_json_string(writer, node->valuestring);

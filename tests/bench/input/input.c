@@ -12,9 +12,9 @@
 #include <unistd.h>
 
 #define TRACE BENCH_SHARED "/traces/cpma_ctfs.jsonl"
-#define SCRIPT DC_BUILD_DIR "/bench/input.jsonl"
-#define RECORDING DC_BUILD_DIR "/bench/input.dcr"
-#define PACK DC_BUILD_DIR "/bench/input.dcp"
+#define SCRIPT (DC_BUILD_DIR "/bench/input.jsonl")
+#define RECORDING (DC_BUILD_DIR "/bench/input.dcr")
+#define PACK (DC_BUILD_DIR "/bench/input.dcp")
 
 enum { RUNS = 3, TRACE_SECONDS = 780 };
 
