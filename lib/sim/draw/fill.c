@@ -47,13 +47,16 @@ static dc_draw_batch describe(const dc_drawer *drawer, const dc_draw_job *job) {
         [DC_FORM_TRAIL] = DC_TEXTURE_BAND,     [DC_FORM_MESH] = DC_TEXTURE_WHITE,
         [DC_FORM_RING] = DC_TEXTURE_BAND,      [DC_FORM_DECAL] = DC_TEXTURE_SOFT};
     const dc_drawing *drawing = &job->plan->emitter->drawing;
+    /* A quarter of one blob would show as a square. */
+    bool four_tiles = drawing->atlas_columns == 2 && drawing->atlas_rows == 2 && drawing->form != DC_FORM_MESH;
+    dc_builtin stand_in = four_tiles ? DC_TEXTURE_PUFF_2X2 : standard[drawing->form];
     dc_draw_batch call = {.kind = DC_BATCH_QUADS,
                           .form = drawing->form == DC_FORM_DECAL ? DC_FORM_DECAL : DC_FORM_BILLBOARD,
                           .blend = (dc_blend)drawing->blend,
                           .faces = (dc_faces)drawing->faces,
                           .order = drawing->order,
                           .texture = drawing->texture,
-                          .builtin = dc_draw_builtin(job->plan->tables, drawing->texture, standard[drawing->form]),
+                          .builtin = dc_draw_builtin(job->plan->tables, drawing->texture, stand_in),
                           .mesh = DC_NONE,
                           .atlas_columns = 1,
                           .atlas_rows = 1,
