@@ -26,6 +26,17 @@ uint32_t dc_cue_afterglow(const dc_cue *cue, const dc_scope *scope) {
     return dc_ticks(fall / dc_maxf(figure(cue, scope, 1), 0.001F), 1, DC_MAX_HORIZON);
 }
 
+/* A stop puts a fire's light out, and new values change its life. So it keeps its effect busy while it burns, where
+ * any other light or kick is left to run its course. */
+static bool is_tended(const dc_cue *cue, const dc_scope *scope) {
+    return cue->kind == DC_CUE_LIGHT && cue->mode == DC_LIGHT_FIRE && !dc_number_varies(scope->tables, cue->figure[1]);
+}
+
+uint32_t dc_cue_aftermath(const dc_cue *cue, const dc_scope *scope) {
+    uint32_t afterglow = is_tended(cue, scope) ? 0 : dc_cue_afterglow(cue, scope);
+    return afterglow == DC_NONE ? 0 : afterglow;
+}
+
 uint64_t dc_cue_last_work(const dc_cue *cue, const dc_scope *scope) {
     if (cue->when.code && !dc_number_varies(scope->tables, cue->when) && dc_evaluate(scope, cue->when) == 0.0F) {
         return 0;
@@ -33,7 +44,8 @@ uint64_t dc_cue_last_work(const dc_cue *cue, const dc_scope *scope) {
     if (cue->times == 0 || (cue->kind == DC_CUE_LIGHT && dc_evaluate(scope, cue->figure[1]) < 0.0F)) {
         return DC_NONE;
     }
-    return cue->at + (uint64_t)(cue->times - 1) * cue->every;
+    return cue->at + (uint64_t)(cue->times - 1) * cue->every +
+           (is_tended(cue, scope) ? dc_cue_afterglow(cue, scope) : 0);
 }
 
 static bool is_due(const dc_cue *cue, uint32_t age) {
@@ -150,8 +162,8 @@ static void fire_cue(firing *fire) {
     const dc_cue *cue = fire->cue;
     dc_live *live = fire->live;
     if (!actions[cue->kind]) {
-        uint32_t afterglow = dc_cue_afterglow(cue, fire->scope);
-        live->shows_until = DC_MAX(live->shows_until, fire->ledger->head.tick + (afterglow == DC_NONE ? 0 : afterglow));
+        uint32_t end = fire->ledger->head.tick + dc_cue_aftermath(cue, fire->scope);
+        live->shows_until = DC_MAX(live->shows_until, end);
         return;
     }
     float at[3];

@@ -203,7 +203,7 @@ uint32_t dc_burst_count(const dc_burst *burst, const dc_scope *scope, uint32_t l
 /* What `rate` and `per_metre` add in one tick, in parts of DC_CARRY_ONE. */
 uint64_t dc_flow(const dc_emission *emission, const dc_scope *scope, float metres);
 
-/* The age at which the cue last goes off. DC_NONE or more means never. */
+/* The age at which the cue last goes off, or a fire's light burns out. DC_NONE or more means never. */
 uint64_t dc_cue_last_work(const dc_cue *cue, const dc_scope *scope);
 
 /* Works out when each emitter runs. Returns the age of the effect's last birth or cue, or DC_NONE. */
@@ -227,6 +227,9 @@ void dc_ledger_run_cues(dc_ledger *ledger);
 
 /* Ticks for which a light or a screen kick goes on after it has gone off; DC_NONE for a light that lasts. */
 uint32_t dc_cue_afterglow(const dc_cue *cue, const dc_scope *scope);
+
+/* Ticks for which it still shows after dc_cue_last_work, whatever happens to its effect. */
+uint32_t dc_cue_aftermath(const dc_cue *cue, const dc_scope *scope);
 
 /* ---- checkpoint.c ---- */
 

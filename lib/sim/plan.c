@@ -176,7 +176,7 @@ static void plan_times(dc_pack *pack, uint32_t index) {
         const dc_cue *cue = &tables->cues[effect->cues.first + i];
         plan->has_lights |= cue->kind == DC_CUE_LIGHT;
         plan->has_kicks |= cue->kind == DC_CUE_SCREEN;
-        end = DC_MAX(end, dc_cue_last_work(cue, &scope) + dc_cue_afterglow(cue, &scope));
+        end = DC_MAX(end, dc_cue_last_work(cue, &scope) + dc_cue_aftermath(cue, &scope));
     }
     plan->duration = lasts ? DC_NONE : (uint32_t)DC_MIN(end, DC_NONE - 1);
 }
