@@ -239,13 +239,15 @@ static void run_emitter(emitting *run, uint32_t age) {
         show_for(run->ledger, run->live, dc_longest_life(run->plan, &run->scope));
         return;
     }
-    if (age == timing->delay && emitter->emission.prewarm) {
+    bool running = run->ledger->head.tick < run->live->stop;
+    if (running && age == timing->delay && emitter->emission.prewarm) {
         prewarm(run, timing, emitter->emission.prewarm);
     }
-    if (age >= timing->delay) {
+    if (running && age >= timing->delay) {
         run_clock(run, timing, age - timing->delay + emitter->emission.prewarm, 0);
     }
-    if (run->live->emit && (emitter->flags & DC_EMITTER_TAKES_EMIT)) {
+    if (run->live->emit && (emitter->flags & DC_EMITTER_TAKES_EMIT) &&
+        dc_evaluate(&run->scope, emitter->emission.when) != 0.0F) {
         run->births.clock = age;
         run->births.early = 0;
         bear(run, run->live->emit, true);
@@ -263,7 +265,8 @@ void dc_ledger_run_emitters(dc_ledger *ledger, dc_births_sink *sink, void *user)
         run.live = live;
         run.scope = dc_live_scope(pack, live, age);
         run.births.slot = slot;
-        for (uint32_t i = 0; i < emitters.count && tick < live->stop; i++) {
+        /* An `emit` that came before the stop, in the same tick, still has its burst. */
+        for (uint32_t i = 0; i < emitters.count && (tick < live->stop || live->emit); i++) {
             dc_counter *counter = &ledger->counters[live->counters + i];
             if (live->emit ? counter->timing.delay != DC_NONE : age >= counter->timing.delay && age <= counter->last) {
                 run.births.emitter = emitters.first + i;

@@ -5,7 +5,8 @@
 static const char recipes[] = JSON({
     "torch": {"values": {"v": 1000}, "emitters": {"a": {"rate": 60, "duration": "v", "life": 1}},
               "timeline": [{"light": {"kind": "fire", "life": "v"}}]},
-    "tap": {"values": {"v": 0}, "emitters": {"a": {"rate": "v", "duration": 100, "life": 110}}}
+    "tap": {"values": {"v": 0}, "emitters": {"a": {"rate": "v", "duration": 100, "life": 110}}},
+    "later": {"emitters": {"a": {"when": "time > 1", "duration": 5, "takes_emit": true}}}
 });
 // clang-format on
 
@@ -33,4 +34,32 @@ START_TEST(a_long_fire_that_is_stopped_or_cut_short_finishes_with_its_last_parti
 }
 END_TEST
 
-STAGE_SUITE("timing", a_long_fire_that_is_stopped_or_cut_short_finishes_with_its_last_particle)
+START_TEST(an_emit_just_before_a_stop_has_its_burst_and_one_after_has_none) {
+    stage s = stage_open(recipes);
+    uint32_t handle = play_with(&s, "tap", 60);
+    stage_run(&s, 10);
+    stage_apply(&s, (dc_command){.op = DC_OP_EMIT, .handle = handle, .count = 7});
+    stage_apply(&s, (dc_command){.op = DC_OP_STOP, .handle = handle});
+    stage_apply(&s, (dc_command){.op = DC_OP_EMIT, .handle = handle, .count = 100});
+    stage_run(&s, 10);
+    ck_assert_uint_eq(stage_look(&s), 10 + 7);
+    stage_close(&s);
+}
+END_TEST
+
+START_TEST(an_emit_bears_nothing_while_the_condition_fails) {
+    stage s = stage_open(recipes);
+    uint32_t handle = stage_play(&s, "later", 0, 0, 0);
+    for (int holds = 0; holds < 2; holds++) {
+        stage_run(&s, 40);
+        stage_apply(&s, (dc_command){.op = DC_OP_EMIT, .handle = handle, .count = 7});
+        stage_run(&s, 1);
+        ck_assert_uint_eq(stage_look(&s), holds ? 7 : 0);
+    }
+    stage_close(&s);
+}
+END_TEST
+
+STAGE_SUITE("timing", a_long_fire_that_is_stopped_or_cut_short_finishes_with_its_last_particle,
+            an_emit_just_before_a_stop_has_its_burst_and_one_after_has_none,
+            an_emit_bears_nothing_while_the_condition_fails)
