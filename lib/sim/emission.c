@@ -188,7 +188,12 @@ uint64_t dc_flow(const dc_emission *emission, const dc_scope *scope, float metre
     if (metres > 0.0F) {
         rate += dc_evaluate(scope, emission->per_metre) * metres * (float)DC_TICK_RATE;
     }
-    return (uint64_t)(dc_clampf(rate, 0.0F, (float)DC_MAX_BIRTHS * DC_TICK_RATE) * 1024.0F + 0.5F);
+    if (rate <= 0.0F) {
+        return 0;
+    }
+    /* Rounding up, by more than the float can have lost, lets ten seconds at 0.3 make three particles and not two. */
+    uint64_t flow = (uint64_t)(dc_minf(rate, (float)DC_MAX_BIRTHS * DC_TICK_RATE) * (float)DC_RATE_ONE);
+    return flow + (flow >> 23) + 1;
 }
 
 static void run_clock(emitting *run, const dc_timing *timing, uint32_t clock, uint32_t early) {

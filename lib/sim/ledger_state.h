@@ -16,7 +16,8 @@ enum {
     DC_QUEUES,
     DC_COUNTER_SIZES = 8, /* blocks of 1, 2, 4 ... 128 counters */
     DC_LIGHT_FADE = 18,   /* ticks in which a lasting light goes out after a stop */
-    DC_CARRY_ONE = 1024 * DC_TICK_RATE
+    DC_RATE_ONE = 1 << 16,
+    DC_CARRY_ONE = DC_RATE_ONE * DC_TICK_RATE
 };
 
 typedef enum dc_aim { DC_AIM_NONE, DC_AIM_DIRECTION, DC_AIM_ORIENTATION } dc_aim;

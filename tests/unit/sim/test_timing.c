@@ -5,7 +5,7 @@
 static const char recipes[] = JSON({
     "torch": {"values": {"v": 1000}, "emitters": {"a": {"rate": 60, "duration": "v", "life": 1}},
               "timeline": [{"light": {"kind": "fire", "life": "v"}}]},
-    "tap": {"values": {"v": 0}, "emitters": {"a": {"rate": "v", "duration": 100, "life": 110}}},
+    "tap": {"values": {"v": 0}, "emitters": {"a": {"rate": "v", "duration": 100, "life": 1}}},
     "later": {"emitters": {"a": {"when": "time > 1", "duration": 5, "takes_emit": true}}}
 });
 // clang-format on
@@ -60,6 +60,21 @@ START_TEST(an_emit_bears_nothing_while_the_condition_fails) {
 }
 END_TEST
 
+START_TEST(a_rate_with_a_fraction_makes_rate_times_duration_particles) {
+    stage s = stage_open(recipes);
+    const int hundredths[] = {1, 10, 30, 33, 70, 2230, 6000, 30030};
+    for (size_t i = 0; i < sizeof hundredths / sizeof *hundredths; i++) {
+        stage_reset(&s);
+        play_with(&s, "tap", (float)hundredths[i] / 100);
+        dc_world_stats stats;
+        stage_run(&s, 6001);
+        dc_world_get_stats(s.world, &stats);
+        ck_assert_uint_eq(stats.born, hundredths[i]);
+    }
+    stage_close(&s);
+}
+END_TEST
+
 STAGE_SUITE("timing", a_long_fire_that_is_stopped_or_cut_short_finishes_with_its_last_particle,
             an_emit_just_before_a_stop_has_its_burst_and_one_after_has_none,
-            an_emit_bears_nothing_while_the_condition_fails)
+            an_emit_bears_nothing_while_the_condition_fails, a_rate_with_a_fraction_makes_rate_times_duration_particles)
