@@ -110,9 +110,7 @@ static float burst_time(const job *j) {
         if (burst->cycles == 0) {
             return 0;
         }
-        /* The simulation rounds the start and the interval to ticks before it adds them up. */
-        float repeats = (float)dc_ticks(burst->interval, 1, DC_LATEST_TICK) * (float)(burst->cycles - 1);
-        last = dc_maxf(last, ((float)dc_ticks(burst->at, 0, DC_LATEST_TICK) + repeats) * DC_DT);
+        last = dc_maxf(last, (float)dc_burst_tick(burst, burst->cycles - 1) * DC_DT);
     }
     return (float)(dc_ticks(last, 0, DC_LATEST_TICK) + 1) * DC_DT;
 }

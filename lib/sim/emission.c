@@ -24,13 +24,26 @@ bool dc_timing_locate(const dc_timing *timing, uint32_t cycles, uint32_t clock, 
     return *within < timing->duration && (cycles == 0 || *cycle < cycles);
 }
 
+enum { FINE = 1 << 16 }; /* parts of a tick */
+
+static uint64_t fine_interval(const dc_burst *burst) {
+    return (uint64_t)(dc_clampf(burst->interval * (float)DC_TICK_RATE, 1.0F, 1.0e6F) * (float)FINE);
+}
+
+uint32_t dc_burst_tick(const dc_burst *burst, uint32_t repeats) {
+    uint64_t later = (DC_MIN(repeats, 1U << 27) * fine_interval(burst) + FINE / 2) / FINE;
+    return dc_ticks(burst->at, 0, LATEST) + (uint32_t)DC_MIN(later, LATEST);
+}
+
 bool dc_burst_is_due(const dc_burst *burst, uint32_t within) {
     uint32_t first = dc_ticks(burst->at, 0, LATEST);
     if (within <= first || burst->cycles == 1) {
         return within == first;
     }
-    uint32_t interval = dc_ticks(burst->interval, 1, LATEST);
-    return (within - first) % interval == 0 && (burst->cycles == 0 || (within - first) / interval < burst->cycles);
+    /* The last repeat that rounds to this tick or an earlier one. */
+    uint64_t interval = fine_interval(burst);
+    uint64_t end = (uint64_t)(within - first) * FINE + FINE / 2 - 1;
+    return end % interval < FINE && (burst->cycles == 0 || end / interval < burst->cycles);
 }
 
 uint32_t dc_burst_count(const dc_burst *burst, const dc_scope *scope, uint32_t luck) {
@@ -57,8 +70,8 @@ static uint64_t last_in_cycle(const dc_plan *plan, const dc_timing *timing) {
     uint64_t last = 0;
     for (uint32_t i = 0; i < emission->bursts.count; i++) {
         const dc_burst *burst = &plan->tables->bursts[emission->bursts.first + i];
-        uint64_t repeats = (uint64_t)(burst->cycles - 1) * dc_ticks(burst->interval, 1, LATEST);
-        last = DC_MAX(last, dc_ticks(burst->at, 0, LATEST) + repeats);
+        uint64_t tick = burst->cycles == 0 ? whole : dc_burst_tick(burst, burst->cycles - 1);
+        last = DC_MAX(last, tick);
     }
     return DC_MIN(last, whole);
 }

@@ -463,6 +463,10 @@ typedef struct dc_tables { // NOLINT(clang-analyzer-optin.performance.Padding): 
 /* A white point emitter with one cycle of one second, a life and size of 1, and nothing else. */
 void dc_emitter_defaults(dc_emitter *emitter);
 
+/* The tick of its cycle in which a burst goes off again for the given time; 0 is its first. An interval need not be
+ * whole ticks, but is at least one. */
+uint32_t dc_burst_tick(const dc_burst *burst, uint32_t repeats);
+
 /* Goes off once, at once, in white. */
 void dc_cue_defaults(dc_cue *cue, dc_cue_kind kind);
 

@@ -6,6 +6,7 @@ static const char recipes[] = JSON({
     "torch": {"values": {"v": 1000}, "emitters": {"a": {"rate": 60, "duration": "v", "life": 1}},
               "timeline": [{"light": {"kind": "fire", "life": "v"}}]},
     "tap": {"values": {"v": 0}, "emitters": {"a": {"rate": "v", "duration": 100, "life": 1}}},
+    "gun": {"emitters": {"a": {"bursts": [{"at": 0.1, "cycles": 101, "interval": 0.072}], "life": 20}}},
     "later": {"emitters": {"a": {"when": "time > 1", "duration": 5, "takes_emit": true}}}
 });
 // clang-format on
@@ -75,6 +76,19 @@ START_TEST(a_rate_with_a_fraction_makes_rate_times_duration_particles) {
 }
 END_TEST
 
+START_TEST(repeated_bursts_keep_time_when_their_interval_is_not_whole_ticks) {
+    stage s = stage_open(recipes);
+    stage_play(&s, "gun", 0, 0, 0);
+    stage_run(&s, 601);
+    ck_assert_uint_eq(stage_look(&s), 101);
+    for (uint32_t shot = 0; shot < 101; shot++) {
+        ck_assert_uint_eq(600 - s.particles[shot].age, (uint32_t)((0.1 + shot * 0.072) * 60 + 0.5));
+    }
+    stage_close(&s);
+}
+END_TEST
+
 STAGE_SUITE("timing", a_long_fire_that_is_stopped_or_cut_short_finishes_with_its_last_particle,
             an_emit_just_before_a_stop_has_its_burst_and_one_after_has_none,
-            an_emit_bears_nothing_while_the_condition_fails, a_rate_with_a_fraction_makes_rate_times_duration_particles)
+            an_emit_bears_nothing_while_the_condition_fails, a_rate_with_a_fraction_makes_rate_times_duration_particles,
+            repeated_bursts_keep_time_when_their_interval_is_not_whole_ticks)
