@@ -13,6 +13,7 @@ void dc_world_spawn(dc_world *world, const dc_spawn *spawn) {
         return;
     }
     world->kernel->spawn(spawn, batch);
+    dc_spawn_confine(spawn, world->ledger, batch);
     world->budget -= spawn->count;
     world->tally.born += spawn->count;
     world->store.arenas[plan->pool].count += spawn->count;
@@ -68,6 +69,7 @@ static void spawn_early(dc_world *world, const dc_spawn *spawn, const dc_births 
         return;
     }
     world->kernel->spawn(spawn, &world->nursery.batch);
+    dc_spawn_confine(spawn, world->ledger, &world->nursery.batch);
     world->budget -= spawn->count;
     world->tally.born += spawn->count;
 }

@@ -5,6 +5,9 @@
 /* Held particles stay this far from a wall, so that rounding never puts them on its other side. */
 #define SKIN (1.0F / 512.0F)
 
+/* Nearer to a wall than this, quantising may have put an effect on either side. */
+#define ON_THE_WALL (1.5F * DC_UNIT)
+
 void dc_room_place(dc_room *room, const dc_enclosure *shape, bool moved) {
     room->shape = *shape;
     room->moved = moved;
@@ -143,14 +146,16 @@ static bool hold_inside(const dc_room *room, const float from[3], float to[3], f
     return held;
 }
 
+/* Negative inside. */
+static float depth_outside(const float half[3], const float at[3]) {
+    return dc_maxf(dc_maxf(dc_absf(at[0]) - half[0], dc_absf(at[1]) - half[1]), dc_absf(at[2]) - half[2]);
+}
+
 static bool hold_outside(const dc_room *room, const float from[3], float to[3], float velocity[3],
                          const dc_passage *passage) {
     /* One that is already nearer than a third of its size, having grown or just come out, only keeps its distance. */
     const float *half = room->box.half;
-    float gap = dc_absf(from[0]) - half[0];
-    for (int i = 1; i < 3; i++) {
-        gap = dc_maxf(gap, dc_absf(from[i]) - half[i]);
-    }
+    float gap = depth_outside(half, from);
     float margin = dc_maxf(dc_minf(passage->size * (1.0F / 3.0F), gap - SKIN * 0.5F), 0.0F);
     const float grown[3] = {half[0] + margin, half[1] + margin, half[2] + margin};
     crossing wall = {0};
@@ -181,6 +186,14 @@ static bool hold_outside(const dc_room *room, const float from[3], float to[3], 
     return true;
 }
 
+static void out_of_box(const dc_box *box, float to[3], const float velocity[3], dc_passage *passage) {
+    dc_frame_apply(&box->frame, to, to);
+    dc_frame_apply(&box->frame, velocity, passage->velocity);
+    for (int i = 0; i < 3; i++) {
+        passage->to[i] = to[i] - (float)(passage->origin[i] - box->center[i]) * DC_UNIT;
+    }
+}
+
 bool dc_room_hold(const dc_room *room, dc_passage *passage) {
     float from[3];
     float to[3];
@@ -197,10 +210,33 @@ bool dc_room_hold(const dc_room *room, dc_passage *passage) {
                : !hold_outside(room, from, to, velocity, passage)) {
         return false;
     }
-    dc_frame_apply(&room->box.frame, to, to);
-    dc_frame_apply(&room->box.frame, velocity, passage->velocity);
-    for (int i = 0; i < 3; i++) {
-        passage->to[i] = to[i] - (float)(passage->origin[i] - room->box.center[i]) * DC_UNIT;
+    out_of_box(&room->box, to, velocity, passage);
+    return true;
+}
+
+bool dc_room_hold_newborn(const dc_room *room, dc_passage *passage) {
+    const float *half = room->box.half;
+    float from[3];
+    float to[3];
+    float velocity[3];
+    into_box(&room->box, passage->origin, passage->from, from);
+    into_box(&room->box, passage->origin, passage->to, to);
+    /* A source on the floor is in the room. One on any other wall has no side, and throws to both. */
+    if (dc_absf(from[1] + half[1]) <= ON_THE_WALL) {
+        from[1] = 2.0F * ON_THE_WALL - half[1];
     }
+    float source = depth_outside(half, from);
+    float birth = depth_outside(half, to);
+    bool out = source < -ON_THE_WALL && birth > -SKIN;
+    bool in = source > ON_THE_WALL && birth < 0.0F;
+    if (!out && !in) {
+        return false;
+    }
+    dc_frame_unapply(&room->box.frame, passage->velocity, velocity);
+    if (out ? !hold_inside(room, from, to, velocity, passage->luck)
+            : !hold_outside(room, from, to, velocity, passage)) {
+        return false;
+    }
+    out_of_box(&room->box, to, velocity, passage);
     return true;
 }

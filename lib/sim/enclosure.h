@@ -33,4 +33,8 @@ void dc_room_place(dc_room *room, const dc_enclosure *shape, bool moved);
 /* Cuts the move short where a wall stops it. Returns whether one did. */
 bool dc_room_hold(const dc_room *room, dc_passage *passage);
 
+/* The same for a birth, as a move from its emitter or parent: one that a wall would part from its source stays on the
+ * source's side. Births beyond the far side of the room are left alone, so that a wide fog still surrounds a house. */
+bool dc_room_hold_newborn(const dc_room *room, dc_passage *passage);
+
 #endif

@@ -94,6 +94,9 @@ void dc_scene_prepare(dc_scene *scene, const dc_ledger *ledger);
 /* Leaves `count`, `next_id`, `ids` and `brood` zero. */
 void dc_spawn_prepare(dc_spawn *spawn, const dc_ledger *ledger, const dc_births *births);
 
+/* After the kernel's spawn: keeps the carried particles that it appended on their source's side of every wall. */
+void dc_spawn_confine(const dc_spawn *spawn, const dc_ledger *ledger, const dc_batch *batch);
+
 /* Where a particle of a grid or a mesh starts, and a mesh's normal there. */
 void dc_spawn_sample(const dc_spawn *spawn, uint32_t id, uint32_t key, float at[3], float normal[3]);
 

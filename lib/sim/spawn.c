@@ -106,6 +106,63 @@ void dc_spawn_prepare(dc_spawn *spawn, const dc_ledger *ledger, const dc_births 
     prepare_arc(spawn, births);
 }
 
+static void confine_one(const dc_spawn *spawn, const dc_room *room, const dc_batch *batch, uint32_t born) {
+    uint32_t index = batch->count - spawn->count + born;
+    dc_passage passage = {.size = dc_floats(batch, DC_COLUMN_SIZE)[index],
+                          .luck = dc_mix32(~dc_words(batch, DC_COLUMN_KEY)[index])};
+    for (uint32_t i = 0; i < 3; i++) {
+        passage.origin[i] = spawn->origin[i];
+        passage.from[i] = spawn->at[i] + (spawn->brood ? spawn->brood->at[i][born] : 0.0F);
+        passage.to[i] = dc_floats(batch, DC_COLUMN_X + i)[index];
+        passage.velocity[i] = dc_floats(batch, DC_COLUMN_VX + i)[index];
+    }
+    if (!dc_room_hold_newborn(room, &passage)) {
+        return;
+    }
+    for (uint32_t i = 0; i < 3; i++) {
+        dc_floats(batch, DC_COLUMN_X + i)[index] = passage.to[i];
+        dc_floats(batch, DC_COLUMN_VX + i)[index] = passage.velocity[i];
+        for (uint32_t point = 0; spawn->plan->trail && point < DC_TRAIL_POINTS; point++) {
+            dc_floats(batch, spawn->plan->trail + 3 * point + i)[index] = passage.to[i];
+        }
+    }
+}
+
+/* The box that holds the newborn and their sources. */
+static void find_extents(const dc_spawn *spawn, const dc_batch *batch, float extents[3][2]) {
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        const float *births = dc_floats(batch, DC_COLUMN_X + axis) + batch->count - spawn->count;
+        float *extent = extents[axis];
+        extent[0] = extent[1] = births[0];
+        for (uint32_t i = 0; i < spawn->count; i++) {
+            float source = spawn->at[axis] + (spawn->brood ? spawn->brood->at[axis][i] : 0.0F);
+            extent[0] = dc_minf(extent[0], dc_minf(births[i], source));
+            extent[1] = dc_maxf(extent[1], dc_maxf(births[i], source));
+        }
+    }
+}
+
+void dc_spawn_confine(const dc_spawn *spawn, const dc_ledger *ledger, const dc_batch *batch) {
+    if (!(spawn->plan->features & DC_DOES_CARRY) || ledger->head.room_count == 0) {
+        return;
+    }
+    float extents[3][2];
+    find_extents(spawn, batch, extents);
+    for (const dc_room *room = ledger->rooms; room < ledger->rooms + ledger->head.room_count; room++) {
+        bool close = true;
+        for (int i = 0; close && i < 3; i++) {
+            float center = (float)(room->box.center[i] - spawn->origin[i]) * DC_UNIT;
+            close = extents[i][0] < center + room->reach[i] && extents[i][1] > center - room->reach[i];
+        }
+        if (close) {
+            for (uint32_t born = 0; born < spawn->count; born++) {
+                confine_one(spawn, room, batch, born);
+            }
+            find_extents(spawn, batch, extents);
+        }
+    }
+}
+
 static void sample_grid(const dc_spawn *spawn, uint32_t id, uint32_t key, float at[3]) {
     const dc_shape *shape = &spawn->plan->emitter->shape;
     uint32_t index = shape->arc_mode == DC_ARC_RANDOM ? dc_mix32(key + DC_DRAW_SHAPE * DC_GOLDEN) : id;

@@ -12,6 +12,7 @@ static const char recipes[] = JSON({
     "burst": {"values": {"v": 1}, "emitters": {"a": {"count": 1000, "life": 20, "speed": "v", "carried": true}}},
     "jet": {"values": {"v": 1}, "emitters": {"a": {"count": 1000, "life": 20, "speed": "v", "size": 0.9, "carried": true,
                                                    "force": [0, 3, 0], "shape": {"kind": "point", "angle": 3}}}},
+    "cloud": {"emitters": {"a": {"count": 1000, "life": 20, "shape": "sphere", "carried": true}}},
     "sparks": {"emitters": {"a": {"count": 100, "life": 20, "speed": 10}}}
 });
 // clang-format on
@@ -196,7 +197,26 @@ START_TEST(a_moving_enclosure_takes_its_smoke_along) {
 }
 END_TEST
 
-STAGE_SUITE("air", smoke_drifts_with_the_wind, a_shock_pushes_only_the_young_low_smoke_that_it_has_reached,
+START_TEST(smoke_is_born_on_its_sources_side_of_a_wall) {
+    stage s = stage_open(recipes);
+    const struct {
+        double x, y;
+        size_t inside;
+    } cases[] = {{1.8, 0, 1000}, {2.2, 0, 0}, {1.9, 1.9, 1000}, {0, -2, 1000}, {0, 2.1, 0}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        stage_reset(&s);
+        enclose(&s, &cube);
+        stage_play(&s, "cloud", cases[i].x, cases[i].y, 0);
+        stage_run(&s, 1);
+        ck_assert_uint_eq(stage_look(&s), 1000);
+        ck_assert_uint_eq(count_inside(&s, &cube), cases[i].inside);
+    }
+    stage_close(&s);
+}
+END_TEST
+
+STAGE_SUITE("air", smoke_is_born_on_its_sources_side_of_a_wall, smoke_drifts_with_the_wind,
+            a_shock_pushes_only_the_young_low_smoke_that_it_has_reached,
             a_push_shoves_smoke_of_any_age_outwards_and_leaves_sparks, smoke_crosses_no_wall_however_fast,
             an_outside_puff_stops_a_third_of_its_size_off_the_wall_and_slides,
             sparks_ignore_enclosures_and_a_name_alone_removes_one, openings_and_leaks_pass_their_share_a_second,
