@@ -2,7 +2,7 @@
 
 #include "lib/sim/maths.h"
 
-static uint32_t operand_words(uint32_t opcode) {
+uint32_t dc_operand_words(uint32_t opcode) {
     if (opcode == DC_X_CURVE) {
         return 2;
     }
@@ -111,7 +111,7 @@ bool dc_code_is_sound(const dc_tables *tables, uint32_t start) {
         if (opcode == DC_X_END) {
             return depth == 1;
         }
-        if (opcode >= DC_X_COUNT || operand_words(opcode) >= tables->code_count - at || depth < arguments(opcode) ||
+        if (opcode >= DC_X_COUNT || dc_operand_words(opcode) >= tables->code_count - at || depth < arguments(opcode) ||
             !operands_are_sound(tables, tables->code + at)) {
             return false;
         }
@@ -119,7 +119,7 @@ bool dc_code_is_sound(const dc_tables *tables, uint32_t start) {
         if (depth > DC_MAX_STACK) {
             return false;
         }
-        at += 1 + operand_words(opcode);
+        at += 1 + dc_operand_words(opcode);
     }
     return false;
 }
@@ -129,7 +129,7 @@ bool dc_number_varies(const dc_tables *tables, dc_number number) {
         if (tables->code[at] == DC_X_TIME || tables->code[at] == DC_X_PROGRESS) {
             return true;
         }
-        at += 1 + operand_words(tables->code[at]);
+        at += 1 + dc_operand_words(tables->code[at]);
     }
     return false;
 }

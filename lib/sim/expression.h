@@ -40,4 +40,7 @@ static inline uint32_t dc_ticks(float seconds, uint32_t least, uint32_t most) {
     return ticks < least ? least : ticks;
 }
 
+/* The words that follow an opcode. */
+uint32_t dc_operand_words(uint32_t opcode);
+
 #endif

@@ -67,7 +67,7 @@ static stage crowded_stage(void) {
 START_TEST(the_golden_recipes_use_every_feature) {
     stage s = stage_open(FEATURES);
     const dc_tables *tables = dc_pack_tables(s.pack);
-    uint32_t seen[7] = {0};
+    uint64_t seen[8] = {0};
     for (uint32_t i = 0; i < tables->emitters_count; i++) {
         const dc_emitter *emitter = &tables->emitters[i];
         seen[0] |= s.pack->plans[i].features;
@@ -80,11 +80,15 @@ START_TEST(the_golden_recipes_use_every_feature) {
     for (uint32_t i = 0; i < tables->cues_count; i++) {
         seen[6] |= 1U << tables->cues[i].kind;
     }
-    const uint32_t ends[7] = {2U * DC_DOES_TWO_CURVES, DC_EMITTER_FLAGS + 1,  1U << DC_SHAPE_COUNT,
+    /* The code table is one expression after another. */
+    for (uint32_t at = 0; at < tables->code_count; at += 1 + dc_operand_words(tables->code[at])) {
+        seen[7] |= (uint64_t)1 << tables->code[at];
+    }
+    const uint64_t ends[8] = {2U * DC_DOES_TWO_CURVES, DC_EMITTER_FLAGS + 1,  1U << DC_SHAPE_COUNT,
                               1U << DC_TRIGGER_COUNT,  1U << DC_GROUND_COUNT, 1U << DC_ARC_COUNT,
-                              1U << DC_CUE_COUNT};
-    for (int i = 0; i < 7; i++) {
-        ck_assert_msg(seen[i] == ends[i] - 1, "set %d lacks %x", i, seen[i] ^ (ends[i] - 1));
+                              1U << DC_CUE_COUNT, (uint64_t)1 << DC_X_COUNT};
+    for (int i = 0; i < 8; i++) {
+        ck_assert_msg(seen[i] == ends[i] - 1, "set %d lacks %lx", i, (unsigned long)(seen[i] ^ (ends[i] - 1)));
     }
     stage_close(&s);
 }
