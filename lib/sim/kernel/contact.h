@@ -14,6 +14,13 @@ INLINE vu in_units(vf metres, const uint32_t *origin) {
     return load_words(origin) + to_whole(clamp(metres, -65000.0F, 65000.0F) * (float)DC_UNITS_PER_METRE);
 }
 
+/* From a front's centre, in units. */
+INLINE vf from_front(vf units, const uint32_t *origin, int32_t center) {
+    return units + to_float(load_words(origin) - (uint32_t)center);
+}
+
+/* A ring strikes what it overtakes: what was ahead of it a tick ago, and is behind it now. Asking only where a puff is
+ * now would strike one that flies outwards again and again, and let one that flies inwards slip through. */
 INLINE v3 shoved(const stepping *step, const lanes *p, const uint32_t *origin, vm valid) {
     const dc_scene *scene = step->scene;
     v3 velocity = p->velocity;
@@ -21,20 +28,22 @@ INLINE v3 shoved(const stepping *step, const lanes *p, const uint32_t *origin, v
     if (!scene->has_push && !lanes_of(young)) {
         return velocity;
     }
-    vu x = in_units(p->at.x, origin);
-    vu y = in_units(p->at.y, origin + step->stride);
-    vu z = in_units(p->at.z, origin + 2 * step->stride);
+    v3 at = scale3(clamp3(p->at, 1.0e6F), splat((float)DC_UNITS_PER_METRE));
+    v3 moved = add3(velocity, scale3(splat3(scene->wind), splat(step->motion->wind)));
+    moved = scale3(moved, splat(DC_DT * DC_UNITS_PER_METRE));
     for (const dc_front *front = scene->fronts; front < scene->fronts + scene->front_count; front++) {
-        v3 away = {to_float(x - (uint32_t)front->at[0]), splat(0.0F), to_float(z - (uint32_t)front->at[2])};
+        v3 away = {from_front(at.x, origin, front->at[0]), splat(0.0F),
+                   from_front(at.z, origin + 2 * step->stride, front->at[2])};
         vf squared = away.x * away.x + away.z * away.z;
-        vf height = to_float(y - (uint32_t)front->at[1]);
+        vf height = from_front(at.y, origin + step->stride, front->at[1]);
         vm hit = valid;
         if (front->push) {
             away.y = height;
             squared = squared + height * height;
         } else {
             hit = young & less(magnitude(height), splat((float)LOW_SMOKE));
-            hit = but_not(hit, less(squared, splat(front->inner_squared)));
+            v3 was = subtract3(away, moved);
+            hit = but_not(hit, less(was.x * was.x + was.z * was.z, splat(front->inner_squared)));
         }
         hit = hit & less(squared, splat(front->outer_squared));
         if (!lanes_of(hit)) {

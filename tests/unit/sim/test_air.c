@@ -13,6 +13,8 @@ static const char recipes[] = JSON({
     "jet": {"values": {"v": 1}, "emitters": {"a": {"count": 1000, "life": 20, "speed": "v", "size": 0.9, "carried": true,
                                                    "force": [0, 3, 0], "shape": {"kind": "point", "angle": 3}}}},
     "cloud": {"emitters": {"a": {"count": 1000, "life": 20, "shape": "sphere", "carried": true}}},
+    "swarm": {"emitters": {"a": {"count": 500, "life": 20, "carried": true, "wind": 1, "velocity": [[-6, 6], 0, 0],
+                                 "shape": {"kind": "box", "size": [1, 0, 0]}}}},
     "sparks": {"emitters": {"a": {"count": 100, "life": 20, "speed": 10}}}
 });
 // clang-format on
@@ -73,6 +75,28 @@ START_TEST(a_shock_pushes_only_the_young_low_smoke_that_it_has_reached) {
             ck_assert_float_eq_tol(v[0], pushed ? 4 : 0, 0.01);
             ck_assert_float_eq(v[2], 0);
         }
+    }
+    stage_close(&s);
+}
+END_TEST
+
+START_TEST(a_shock_strikes_each_moving_puff_once) {
+    stage s = stage_open(recipes);
+    stage_play(&s, "swarm", 4, 1, 0);
+    stage_run(&s, 1);
+    stage_play(&s, "blast", 0, 0, 0);
+    int strikes[500] = {0};
+    float lift[500] = {0};
+    for (int tick = 0; tick < 30; tick++) {
+        stage_run(&s, 1);
+        ck_assert_uint_eq(stage_look(&s), 500);
+        for (int i = 0; i < 500; i++) {
+            strikes[i] += s.particles[i].velocity[1] > lift[i];
+            lift[i] = s.particles[i].velocity[1];
+        }
+    }
+    for (int i = 0; i < 500; i++) {
+        ck_assert_int_eq(strikes[i], 1);
     }
     stage_close(&s);
 }
@@ -215,8 +239,8 @@ START_TEST(smoke_is_born_on_its_sources_side_of_a_wall) {
 }
 END_TEST
 
-STAGE_SUITE("air", smoke_is_born_on_its_sources_side_of_a_wall, smoke_drifts_with_the_wind,
-            a_shock_pushes_only_the_young_low_smoke_that_it_has_reached,
+STAGE_SUITE("air", a_shock_strikes_each_moving_puff_once, smoke_is_born_on_its_sources_side_of_a_wall,
+            smoke_drifts_with_the_wind, a_shock_pushes_only_the_young_low_smoke_that_it_has_reached,
             a_push_shoves_smoke_of_any_age_outwards_and_leaves_sparks, smoke_crosses_no_wall_however_fast,
             an_outside_puff_stops_a_third_of_its_size_off_the_wall_and_slides,
             sparks_ignore_enclosures_and_a_name_alone_removes_one, openings_and_leaks_pass_their_share_a_second,
