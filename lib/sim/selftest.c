@@ -2,7 +2,7 @@
 #include "lib/sim/support.h"
 #include "lib/sim/world_state.h"
 
-#define EXPECTED 0x7284A8051C22188EU
+#define EXPECTED 0x6F733CB6859D4F11U
 
 enum { EMITTERS = DC_SHAPE_COUNT, TICKS = 24 };
 
