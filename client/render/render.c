@@ -16,7 +16,7 @@ void dc_renderer_destroy(dc_renderer *renderer) {
         dc_pyramid_destroy(&renderer->builtins[builtin]);
     }
     dc_pyramid_destroy(&renderer->frame);
-    dc_draw_destroy(renderer->drawer);
+    dc_drawer_destroy(renderer->drawer);
     free(renderer->textures);
     free(renderer->depth);
     free(renderer->light);
@@ -47,9 +47,9 @@ static dc_status equip(dc_renderer *renderer, dc_error *error) {
         return DC_FAIL_MEMORY(error);
     }
     DC_TRY(dc_pyramid_create(&renderer->frame, renderer->width, renderer->height, error));
-    dc_draw_def def;
-    dc_draw_def_init(&def, sizeof def);
-    return dc_draw_create(&def, &renderer->drawer, error);
+    dc_drawer_def def;
+    dc_drawer_def_init(&def, sizeof def);
+    return dc_drawer_create(&def, &renderer->drawer, error);
 }
 
 dc_status dc_renderer_create(const dc_pack *pack, int width, int height, int samples, dc_renderer **renderer,

@@ -20,12 +20,12 @@ typedef struct onlooker {
 } onlooker;
 
 static dc_status onlooker_create(onlooker *looker, const dc_film *film, uint32_t flags, dc_error *error) {
-    dc_draw_def def;
-    dc_draw_def_init(&def, sizeof def);
+    dc_drawer_def def;
+    dc_drawer_def_init(&def, sizeof def);
     dc_draw_options_init(&looker->options, sizeof looker->options);
     looker->options.camera.eye = film->event.at;
     looker->options.flags = flags;
-    return dc_draw_create(&def, &looker->drawer, error);
+    return dc_drawer_create(&def, &looker->drawer, error);
 }
 
 static dc_status look(onlooker *looker, dc_film *film, uint32_t tick, dc_error *error) {
@@ -126,7 +126,7 @@ dc_status dc_survey_film(dc_film *film, dc_survey *survey, dc_error *error) {
     onlooker looker;
     DC_TRY(onlooker_create(&looker, film, DC_DRAW_NO_MARKS | DC_DRAW_NO_WEATHER, error));
     dc_status status = survey_with(&looker, film, survey, error);
-    dc_draw_destroy(looker.drawer);
+    dc_drawer_destroy(looker.drawer);
     return status;
 }
 
@@ -319,6 +319,6 @@ dc_status dc_frame_shot(dc_film *film, const uint32_t *ticks, uint32_t count, co
         fit(&all, &looker, angle, shot);
     }
     dc_release(NULL, all.blobs);
-    dc_draw_destroy(looker.drawer);
+    dc_drawer_destroy(looker.drawer);
     return status;
 }

@@ -209,14 +209,14 @@ static int64_t shielded_parts_in(double seconds, double scale) {
     return parts;
 }
 
-dc_status dc_local_update(dc_local *local, double dt, dc_error *error) {
-    if (!(dt >= 0) || !isfinite(dt)) {
-        return DC_FAIL(error, DC_INVALID, "dt is %g; it must be a finite number of seconds, at least 0", dt);
+dc_status dc_local_update(dc_local *local, double seconds, dc_error *error) {
+    if (!(seconds >= 0) || !isfinite(seconds)) {
+        return DC_FAIL(error, DC_INVALID, "seconds is %g; it must be a finite number of seconds, at least 0", seconds);
     }
     if (dc_authority_paused(local->authority)) {
         return DC_OK;
     }
-    local->owed = DC_MIN(local->owed, INT64_MAX / 2) + shielded_parts_in(dt, local->time_scale);
+    local->owed = DC_MIN(local->owed, INT64_MAX / 2) + shielded_parts_in(seconds, local->time_scale);
     for (uint32_t run = 0; run < local->def.ticks_per_update && local->owed >= TICK_PARTS - SLACK; run++) {
         DC_TRY(run_tick(local, error));
         local->owed -= TICK_PARTS;

@@ -179,6 +179,14 @@ const dc_ledger *dc_world_ledger(const dc_world *world) {
     return world->ledger;
 }
 
+const dc_pack *dc_world_pack(const dc_world *world) {
+    return dc_ledger_pack(dc_world_ledger(world));
+}
+
+uint32_t dc_world_tick(const dc_world *world) {
+    return dc_ledger_tick(dc_world_ledger(world));
+}
+
 const dc_view *dc_world_view(const dc_world *world) {
     return &world->view;
 }

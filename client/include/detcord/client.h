@@ -6,7 +6,7 @@
  *     if (dc_client_create(&def, &client, &error) != DC_OK) { ... }
  *     while (running) {
  *         dc_client_set_camera(client, eye);
- *         dc_client_update(client, dt);
+ *         dc_client_update(client, seconds);
  *         draw(dc_client_world(client));
  *     }
  *

@@ -59,10 +59,10 @@ void WEB_EXPORT(frame)(double x, double y, double z, double to_x, double to_y, d
     static dc_drawer *drawer;
     static dc_draw_list list;
     if (drawer == NULL) {
-        dc_draw_def def;
-        dc_draw_def_init(&def, sizeof def);
+        dc_drawer_def def;
+        dc_drawer_def_init(&def, sizeof def);
         def.grow = true;
-        page_status(dc_draw_create(&def, &drawer, &web_error));
+        page_status(dc_drawer_create(&def, &drawer, &web_error));
     }
     if (drawer != NULL) {
         dc_draw_options options;

@@ -6,10 +6,10 @@ enum { CACHE_LINE = 64, MOST_ITEMS = 1 << 26, SLACK = DC_DRAW_CHUNK + DC_SPRITE_
 _Static_assert(sizeof(dc_quad_vertex) == 32 && sizeof(dc_instance) == 48 && sizeof(dc_mesh_instance) == 64,
                "shaders and the sprite kernel rely on these sizes");
 
-static const dc_draw_def standard_def = {
-    .size = sizeof(dc_draw_def), .quads = 8192, .instances = 8192, .meshes = 1024, .grow = true};
+static const dc_drawer_def standard_def = {
+    .size = sizeof(dc_drawer_def), .quads = 8192, .instances = 8192, .meshes = 1024, .grow = true};
 
-void dc_draw_def_init(dc_draw_def *def, size_t size) {
+void dc_drawer_def_init(dc_drawer_def *def, size_t size) {
     dc_def_export(def, size, &standard_def, sizeof standard_def);
 }
 
@@ -42,12 +42,12 @@ static bool resize(dc_drawer *drawer, dc_draw_store *store, uint32_t capacity) {
     return true;
 }
 
-dc_status dc_draw_create(const dc_draw_def *def, dc_drawer **drawer, dc_error *error) {
+dc_status dc_drawer_create(const dc_drawer_def *def, dc_drawer **drawer, dc_error *error) {
     if (drawer == NULL) {
-        return DC_FAIL(error, DC_INVALID, "dc_draw_create needs somewhere to put the drawer");
+        return DC_FAIL(error, DC_INVALID, "dc_drawer_create needs somewhere to put the drawer");
     }
     *drawer = NULL;
-    dc_draw_def full = standard_def;
+    dc_drawer_def full = standard_def;
     DC_TRY(dc_def_import(&full, sizeof full, def, error));
     const uint32_t capacities[DC_BATCH_KINDS] = {full.quads, full.instances, full.meshes};
     const size_t strides[DC_BATCH_KINDS] = {4 * sizeof(dc_quad_vertex), sizeof(dc_instance), sizeof(dc_mesh_instance)};
@@ -68,14 +68,14 @@ dc_status dc_draw_create(const dc_draw_def *def, dc_drawer **drawer, dc_error *e
         whole = whole && resize(made, &made->stores[kind], capacities[kind]);
     }
     if (!whole) {
-        dc_draw_destroy(made);
+        dc_drawer_destroy(made);
         return DC_FAIL_MEMORY(error);
     }
     *drawer = made;
     return DC_OK;
 }
 
-void dc_draw_destroy(dc_drawer *drawer) {
+void dc_drawer_destroy(dc_drawer *drawer) {
     if (drawer == NULL) {
         return;
     }

@@ -115,13 +115,13 @@ int main(void) {
     for (const workload *work = workloads; work < workloads + sizeof workloads / sizeof *workloads; work++) {
         dc_pack *pack = bake_fountain(work);
         dc_local *local = start_match(work, pack);
-        dc_draw_def def;
-        dc_draw_def_init(&def, sizeof def);
+        dc_drawer_def def;
+        dc_drawer_def_init(&def, sizeof def);
         dc_drawer *drawer;
-        must(dc_draw_create(&def, &drawer, &error));
+        must(dc_drawer_create(&def, &drawer, &error));
         measure(work, dc_local_world(local), drawer, true);
         measure(work, dc_local_world(local), drawer, false);
-        dc_draw_destroy(drawer);
+        dc_drawer_destroy(drawer);
         dc_local_destroy(local);
         dc_pack_destroy(pack);
     }

@@ -238,13 +238,13 @@ static void give_back(void *user, void *memory) {
 }
 
 static dc_status replace_drawer(scene *s, int *allocations, bool grow) {
-    dc_draw_def def;
-    dc_draw_def_init(&def, sizeof def);
+    dc_drawer_def def;
+    dc_drawer_def_init(&def, sizeof def);
     def.allocator = (dc_allocator){rationed, give_back, allocations};
     def.quads = def.instances = def.meshes = 20;
     def.grow = grow;
-    dc_draw_destroy(s->drawer);
-    return dc_draw_create(&def, &s->drawer, NULL);
+    dc_drawer_destroy(s->drawer);
+    return dc_drawer_create(&def, &s->drawer, NULL);
 }
 
 START_TEST(any_refusal_of_memory_is_survived_and_a_smaller_frame_needs_none) {

@@ -34,15 +34,15 @@ scene scene_open(const char *recipe, const dc_view *view) {
     match.view = view != NULL ? *view : match.view;
     ck_assert_int_eq(dc_local_create(&match, &s.local, NULL), DC_OK);
     s.world = dc_local_world(s.local);
-    dc_draw_def def;
-    dc_draw_def_init(&def, sizeof def);
-    ck_assert_int_eq(dc_draw_create(&def, &s.drawer, NULL), DC_OK);
+    dc_drawer_def def;
+    dc_drawer_def_init(&def, sizeof def);
+    ck_assert_int_eq(dc_drawer_create(&def, &s.drawer, NULL), DC_OK);
     dc_draw_options_init(&s.options, sizeof s.options);
     return s;
 }
 
 void scene_close(scene *s) {
-    dc_draw_destroy(s->drawer);
+    dc_drawer_destroy(s->drawer);
     dc_local_destroy(s->local);
     dc_pack_destroy(s->pack);
 }

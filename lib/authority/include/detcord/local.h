@@ -44,10 +44,10 @@ DC_API dc_status dc_local_submit(dc_local *local, const dc_event *event, dc_ack 
 /* Submits a play event with no options. */
 DC_API dc_status dc_local_play(dc_local *local, const char *effect, dc_vec3 at, dc_ack *ack, dc_error *error);
 
-/* Lets `dt` seconds pass and runs the ticks that are due. DC_INVALID unless dt is finite and at least 0.
+/* Lets `seconds` of real time pass and runs the ticks that are due. DC_INVALID if not finite or under 0.
  * After DC_NO_MEMORY the time is still owed, and the next update runs it. If memory for the world alone is refused,
  * the match loses the particles then alive and nothing else. */
-DC_API dc_status dc_local_update(dc_local *local, double dt, dc_error *error);
+DC_API dc_status dc_local_update(dc_local *local, double seconds, dc_error *error);
 
 /* Runs `seconds` (up to 3,600) of the match at once, paused or not, so that fires already burn when the scene opens. */
 DC_API dc_status dc_local_prewarm(dc_local *local, double seconds, dc_error *error);
@@ -60,7 +60,7 @@ DC_API dc_status dc_local_restart(dc_local *local, dc_error *error);
 DC_API dc_status dc_local_pause(dc_local *local, dc_error *error);
 DC_API dc_status dc_local_resume(dc_local *local, dc_error *error);
 
-/* Match seconds for each second of `dt`: 0.25 is slow motion. DC_INVALID outside 0 to 1,000. */
+/* Match seconds for each real second: 0.25 is slow motion. DC_INVALID outside 0 to 1,000. */
 DC_API dc_status dc_local_set_time_scale(dc_local *local, double scale, dc_error *error);
 
 /* Chooses the level of detail of later births. Until the first call everything has full detail. A position that is

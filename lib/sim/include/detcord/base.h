@@ -3,7 +3,9 @@
  * Units are metres and seconds, with y up. No object is shared between threads unless its header says so, and the
  * library has no global state, so different objects may be used on different threads.
  *
- * A struct that starts with `size` only ever grows at its end. Fill it with its _init function, passing sizeof. */
+ * A struct that starts with `size` only ever grows at its end. Fill it with its _init function, passing sizeof.
+ *
+ * A _create function that fails gives NULL, and every _destroy function takes NULL. */
 #ifndef DETCORD_BASE_H
 #define DETCORD_BASE_H
 

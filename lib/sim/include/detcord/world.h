@@ -174,6 +174,10 @@ DC_API void dc_world_reband(dc_world *world, const int32_t camera[3]);
 DC_API const dc_ledger *dc_world_ledger(const dc_world *world);
 DC_API const dc_view *dc_world_view(const dc_world *world);
 
+/* Its ledger's pack, which its effect, texture and mesh numbers refer to, and the next tick to run. */
+DC_API const dc_pack *dc_world_pack(const dc_world *world);
+DC_API uint32_t dc_world_tick(const dc_world *world);
+
 /* Of the particles, the weather's parameters, the marks and the ground. */
 DC_API uint64_t dc_world_digest(const dc_world *world);
 

@@ -173,12 +173,12 @@ typedef struct dc_draw_options {
     const dc_attachment *attachments; /* borrowed for the call */
 } dc_draw_options;
 
-typedef struct dc_draw_def {
+typedef struct dc_drawer_def {
     size_t size;
     dc_allocator allocator;
     uint32_t quads, instances, meshes; /* room reserved at creation: 8192, 8192 and 1024 */
     bool grow; /* true: a frame that needs more room allocates it. False: the excess is counted in `dropped` */
-} dc_draw_def;
+} dc_drawer_def;
 
 /* Where an effect's visible particles are now, in the world's metres. */
 typedef struct dc_live_bounds {
@@ -194,9 +194,9 @@ DC_API void dc_camera_look_at(dc_camera *camera, dc_vec3 eye, dc_vec3 target, fl
 /* Unsorted quads at fraction 1, seen from the origin along -z, with nothing culled. */
 DC_API void dc_draw_options_init(dc_draw_options *options, size_t size);
 
-DC_API void dc_draw_def_init(dc_draw_def *def, size_t size);
-DC_API dc_status dc_draw_create(const dc_draw_def *def, dc_drawer **drawer, dc_error *error);
-DC_API void dc_draw_destroy(dc_drawer *drawer);
+DC_API void dc_drawer_def_init(dc_drawer_def *def, size_t size);
+DC_API dc_status dc_drawer_create(const dc_drawer_def *def, dc_drawer **drawer, dc_error *error);
+DC_API void dc_drawer_destroy(dc_drawer *drawer);
 
 /* Fills `list` from any world, on that world's kernel; a NULL world is empty. It allocates only for a frame that has
  * more effects, emitters or things to draw than any before. Fails with DC_INVALID or DC_NO_MEMORY, and `list` is then
