@@ -16,7 +16,7 @@ enum {
     EAGER_REPEATS = 10, /* after this many with no answer, the client has stalled or gone */
     REPEAT_SLICES = 8,
     COPIES = 3, /* at 20% loss, one command in 600 then has to wait for a repeat */
-    LOSSY = 5,  /* 255ths of our messages lost, from which each carries all that is unacknowledged */
+    LOSSY = 3,  /* 255ths of our messages lost, from which each carries all that is unacknowledged */
     KEPT_ROOM = 1 << 14
 };
 
