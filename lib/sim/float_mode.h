@@ -15,6 +15,13 @@
 #define DC_NOINLINE
 #endif
 
+/* For the pieces of a kernel. With sanitizers, instrumenting all of them inline would take minutes. */
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(DC_SANITIZED)
+#define DC_INLINE static inline __attribute__((always_inline))
+#else
+#define DC_INLINE static inline
+#endif
+
 typedef struct dc_float_mode {
     uint64_t control;
     int rounding;

@@ -3,6 +3,7 @@
 #define DC_SIM_DRAW_SPRITES_H
 
 #include "detcord/draw.h"
+#include "lib/sim/float_mode.h"
 
 #if defined(__GNUC__) && !defined(DC_PLAIN_C)
 #define DC_SPRITES_X4 1

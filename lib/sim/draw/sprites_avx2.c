@@ -6,7 +6,7 @@
 
 #define KERNEL __attribute__((target("avx2"))) uint32_t dc_sprites_avx2
 #define LANES 8U
-#define INLINE static inline __attribute__((always_inline, target("avx2")))
+#define INLINE DC_INLINE __attribute__((target("avx2")))
 
 typedef float floats __attribute__((vector_size(32)));
 typedef uint32_t words __attribute__((vector_size(32)));

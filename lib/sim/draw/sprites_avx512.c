@@ -6,7 +6,7 @@
 
 #define KERNEL __attribute__((target("avx512f"))) uint32_t dc_sprites_avx512
 #define LANES 16U
-#define INLINE static inline __attribute__((always_inline, target("avx512f")))
+#define INLINE DC_INLINE __attribute__((target("avx512f")))
 
 typedef float floats __attribute__((vector_size(64)));
 typedef uint32_t words __attribute__((vector_size(64)));

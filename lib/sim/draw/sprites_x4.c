@@ -7,7 +7,7 @@
 
 #define KERNEL uint32_t dc_sprites_x4
 #define LANES 4U
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE DC_INLINE
 
 typedef float floats __attribute__((vector_size(16)));
 typedef uint32_t words __attribute__((vector_size(16)));

@@ -5,11 +5,7 @@
 #ifndef DC_SIM_KERNEL_VECTOR_H
 #define DC_SIM_KERNEL_VECTOR_H
 
-#if defined(__GNUC__) && defined(__OPTIMIZE__)
-#define INLINE static inline __attribute__((always_inline))
-#else
-#define INLINE static inline
-#endif
+#define INLINE DC_INLINE
 
 #define ALL_LANES ((1U << WIDTH) - 1)
 
