@@ -27,7 +27,8 @@ bool dc_timing_locate(const dc_timing *timing, uint32_t cycles, uint32_t clock, 
 enum { FINE = 1 << 16 }; /* parts of a tick */
 
 static uint64_t fine_interval(const dc_burst *burst) {
-    return (uint64_t)(dc_clampf(burst->interval * (float)DC_TICK_RATE, 1.0F, 1.0e6F) * (float)FINE);
+    uint64_t interval = (uint64_t)(dc_clampf(burst->interval * (float)DC_TICK_RATE, 0.0F, 1.0e6F) * (float)FINE);
+    return interval < FINE ? FINE : interval;
 }
 
 uint32_t dc_burst_tick(const dc_burst *burst, uint32_t repeats) {
