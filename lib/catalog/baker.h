@@ -35,6 +35,7 @@ typedef struct dc_play {
     uint32_t value_count, serial, axis, align;
     const dc_expr *variant, *time, *when;
     /* Where it stands in the effect. */
+    const dc_expr *anchor[3]; /* along the effect's own axes; `offset` goes on from there, as `align` says */
     const dc_expr *offset[3];
     float rotation[4], heading[4]; /* `rotation` includes `heading`, which is the recipe's own turn */
     float delay, speed, scale;
@@ -195,6 +196,10 @@ bool dc_normalise(float *vector, int count); /* false if it has no length */
 
 /* The alignment of something inside the play. `stated` is its own "align", or NULL. */
 uint32_t dc_play_align(const dc_play *play, const cJSON *stated, uint32_t align);
+
+/* The play as something inside it with that alignment sees it. One that stays upright, or lies on the floor, must
+ * still stand where the play does when the effect turns. */
+dc_play dc_play_seen_as(dc_baker *baker, const dc_play *play, uint32_t align);
 
 /* The turn that the play gives to something inside it with that alignment. */
 const float *dc_play_rotation(const dc_play *play, uint32_t align);

@@ -207,13 +207,14 @@ static void finish_placement(job *j) {
     dc_emitter_draft *draft = &j->draft;
     dc_placement *placement = &draft->emitter.placement;
     placement->align = dc_play_align(&j->play, given(j, "align").node, placement->align);
-    dc_play play = j->play;
-    if (j->descent.generation > 0) {
-        play.offset[0] = play.offset[1] = play.offset[2] = dc_expr_constant(j->baker, 0);
+    dc_play play = dc_play_seen_as(j->baker, &j->play, placement->align);
+    for (int i = 0; i < 3 && j->descent.generation > 0; i++) {
+        play.anchor[i] = play.offset[i] = dc_expr_constant(j->baker, 0);
     }
     dc_play_offset(j->baker, &play, placement->align, draft->offset, draft->offset);
     dc_rotation_multiply(dc_play_rotation(&play, placement->align), placement->rotation, placement->rotation);
     for (int i = 0; i < 3; i++) {
+        draft->emitter.anchor[i] = dc_expr_bake(j->baker, j->node, play.anchor[i]);
         placement->offset[i] = dc_expr_bake(j->baker, j->node, draft->offset[i]);
         placement->outer_scale[i] = dc_clampf(placement->outer_scale[i] * play.scale, -DC_BIG, DC_BIG);
     }

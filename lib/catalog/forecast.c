@@ -29,12 +29,24 @@ static float highest(const dc_scope *scope, const dc_range *range) {
 }
 
 static bool changes(const dc_tables *tables, const dc_emitter *emitter) {
-    const dc_number numbers[] = {
-        emitter->emission.when,          emitter->emission.rate,          emitter->shape.size[0],
-        emitter->shape.size[1],          emitter->shape.size[2],          emitter->shape.angle,
-        emitter->placement.offset[0],    emitter->placement.offset[1],    emitter->placement.offset[2],
-        emitter->birth.life.high,        emitter->birth.speed.high,       emitter->birth.size.high,
-        emitter->birth.velocity[0].high, emitter->birth.velocity[1].high, emitter->birth.velocity[2].high};
+    const dc_number numbers[] = {emitter->emission.when,
+                                 emitter->emission.rate,
+                                 emitter->shape.size[0],
+                                 emitter->shape.size[1],
+                                 emitter->shape.size[2],
+                                 emitter->shape.angle,
+                                 emitter->anchor[0],
+                                 emitter->anchor[1],
+                                 emitter->anchor[2],
+                                 emitter->placement.offset[0],
+                                 emitter->placement.offset[1],
+                                 emitter->placement.offset[2],
+                                 emitter->birth.life.high,
+                                 emitter->birth.speed.high,
+                                 emitter->birth.size.high,
+                                 emitter->birth.velocity[0].high,
+                                 emitter->birth.velocity[1].high,
+                                 emitter->birth.velocity[2].high};
     for (size_t i = 0; i < DC_COUNT(numbers); i++) {
         if (dc_number_varies(tables, numbers[i])) {
             return true;
@@ -69,7 +81,8 @@ static void sample(const dc_scope *scope, const dc_emitter *emitter, float cycle
     most->burst = dc_maxf(most->burst, burst);
     most->burst_rate = dc_maxf(most->burst_rate, burst_rate);
     for (int axis = 0; axis < 3; axis++) {
-        forecast->offset[axis] = dc_evaluate(scope, emitter->placement.offset[axis]);
+        forecast->offset[axis] =
+            dc_evaluate(scope, emitter->anchor[axis]) + dc_evaluate(scope, emitter->placement.offset[axis]);
         forecast->extent[axis] = dc_evaluate(scope, emitter->shape.size[axis]);
     }
 }

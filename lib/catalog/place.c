@@ -71,6 +71,15 @@ uint32_t dc_play_align(const dc_play *play, const cJSON *stated, uint32_t align)
     return !stated || (align == DC_ALIGN_WORLD && play->align == DC_ALIGN_FLOOR) ? play->align : align;
 }
 
+dc_play dc_play_seen_as(dc_baker *baker, const dc_play *play, uint32_t align) {
+    dc_play seen = *play;
+    for (int i = 0; i < 3 && play->align == DC_ALIGN_EFFECT && align != DC_ALIGN_EFFECT; i++) {
+        seen.anchor[i] = dc_expr_binary(baker, DC_X_ADD, play->anchor[i], play->offset[i]);
+        seen.offset[i] = dc_expr_constant(baker, 0);
+    }
+    return seen;
+}
+
 const float *dc_play_rotation(const dc_play *play, uint32_t align) {
     return align == play->align ? play->rotation : play->heading;
 }

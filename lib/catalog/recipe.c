@@ -242,7 +242,9 @@ static void start_play(dc_baker *baker, const dc_play *outer, const dc_entry_dra
     play->scale = outer->scale * entry->scale;
     play->time = dc_expr_with(baker, DC_X_SUB, dc_expr_leaf(baker, DC_X_TIME, 0), play->delay);
     play->time = dc_expr_with(baker, DC_X_MUL, play->time, play->speed);
-    dc_play_offset(baker, outer, play->align, entry->offset, play->offset);
+    dc_play seen = dc_play_seen_as(baker, outer, play->align);
+    memcpy((void *)play->anchor, (const void *)seen.anchor, sizeof play->anchor);
+    dc_play_offset(baker, &seen, play->align, entry->offset, play->offset);
     dc_rotation_multiply(dc_play_rotation(outer, play->align), entry->rotation, play->rotation);
 
     baker->play = play;
@@ -266,6 +268,7 @@ void dc_bake_recipe(dc_baker *baker, const cJSON *recipe) {
     dc_play play = {.recipe = recipe,
                     .origin = recipe,
                     .name = recipe->string,
+                    .anchor = {zero, zero, zero},
                     .offset = {zero, zero, zero},
                     .rotation = {0, 0, 0, 1},
                     .speed = 1,

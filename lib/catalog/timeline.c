@@ -129,8 +129,10 @@ static void bake_cue(dc_baker *baker, const dc_play *play, dc_entry_draft *entry
         dc_refuse(baker, item.node, DC_LIMIT, "a timeline lasts at most 12 days; use \"times\": \"until_stopped\"");
     }
     cue->when = dc_expr_bake(baker, item.node, entry->when);
-    dc_play_offset(baker, play, cue->align, entry->offset, entry->offset);
+    dc_play seen = dc_play_seen_as(baker, play, cue->align);
+    dc_play_offset(baker, &seen, cue->align, entry->offset, entry->offset);
     for (int i = 0; i < 3; i++) {
+        cue->anchor[i] = dc_expr_bake(baker, item.node, seen.anchor[i]);
         cue->offset[i] = dc_expr_bake(baker, item.node, entry->offset[i]);
     }
     for (size_t i = 0; i < DC_COUNT(cue->figure); i++) {

@@ -167,7 +167,7 @@ static void fire_cue(firing *fire) {
         return;
     }
     float at[3];
-    dc_live_place(fire->ledger->pack, live, fire->scope, cue->align, cue->offset, at, &fire->frame);
+    dc_live_place(fire->ledger->pack, live, fire->scope, cue->align, cue->anchor, cue->offset, at, &fire->frame);
     for (int i = 0; i < 3; i++) {
         int32_t units = live->origin[i] + dc_round(at[i] * (float)DC_UNITS_PER_METRE);
         fire->at[i] = DC_MAX(-DC_MAX_UNITS, DC_MIN(units, DC_MAX_UNITS));

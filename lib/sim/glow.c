@@ -31,7 +31,8 @@ static bool find_afterglow(const dc_world *world, const dc_live *live, const dc_
 static dc_vec3 where(const dc_world *world, const afterglow *glow) {
     float at[3];
     dc_frame frame;
-    dc_live_place(world->pack, glow->live, &glow->scope, glow->cue->align, glow->cue->offset, at, &frame);
+    dc_live_place(world->pack, glow->live, &glow->scope, glow->cue->align, glow->cue->anchor, glow->cue->offset, at,
+                  &frame);
     dc_vec3 origin = dc_position_metres(glow->live->origin);
     return (dc_vec3){origin.x + at[0], origin.y + at[1], origin.z + at[2]};
 }

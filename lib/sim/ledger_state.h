@@ -171,10 +171,10 @@ dc_frame dc_pose_frame(const dc_pose *pose, uint32_t axis);
 /* The axes that a dc_align stands for. */
 dc_frame dc_live_frame(const dc_pack *pack, const dc_live *live, const dc_pose *pose, uint32_t align);
 
-/* Where an emitter or a cue with this `align` and `offset` is, in metres from the effect's origin, and its dc_align's
- * axes. */
+/* Where an emitter or a cue with this `align`, `anchor` and `offset` is, in metres from the effect's origin, and its
+ * dc_align's axes. */
 void dc_live_place(const dc_pack *pack, const dc_live *live, const dc_scope *scope, uint32_t align,
-                   const dc_number offset[3], float at[3], dc_frame *frame);
+                   const dc_number anchor[3], const dc_number offset[3], float at[3], dc_frame *frame);
 
 /* The same, from wherever the offset is measured. */
 void dc_live_offset(const dc_pack *pack, const dc_live *live, const dc_scope *scope, uint32_t align,

@@ -42,9 +42,25 @@ void dc_live_offset(const dc_pack *pack, const dc_live *live, const dc_scope *sc
     dc_frame_apply(frame, at, at);
 }
 
+static bool is_given(const dc_number vector[3]) {
+    bool given = false;
+    for (int i = 0; i < 3; i++) {
+        given |= vector[i].code != 0 || vector[i].value != 0.0F;
+    }
+    return given;
+}
+
 void dc_live_place(const dc_pack *pack, const dc_live *live, const dc_scope *scope, uint32_t align,
-                   const dc_number offset[3], float at[3], dc_frame *frame) {
+                   const dc_number anchor[3], const dc_number offset[3], float at[3], dc_frame *frame) {
     dc_live_offset(pack, live, scope, align, offset, at, frame);
+    if (is_given(anchor)) {
+        float from[3];
+        dc_frame axes;
+        dc_live_offset(pack, live, scope, DC_ALIGN_EFFECT, anchor, from, &axes);
+        for (int i = 0; i < 3; i++) {
+            at[i] += i == 1 && align == DC_ALIGN_FLOOR ? 0.0F : from[i];
+        }
+    }
     for (int i = 0; i < 3; i++) {
         int32_t units = i == 1 && align == DC_ALIGN_FLOOR ? live->floor : live->pose.at[i];
         at[i] += (float)(units - live->origin[i]) * DC_UNIT;
@@ -55,7 +71,7 @@ void dc_emitter_stance(const dc_ledger *ledger, uint32_t slot, const dc_plan *pl
     const dc_live *live = &ledger->lives[slot];
     const dc_placement *placement = &plan->emitter->placement;
     dc_scope scope = dc_live_scope(ledger->pack, live, ledger->head.tick - live->start);
-    dc_live_place(ledger->pack, live, &scope, placement->align, placement->offset, at, frame);
+    dc_live_place(ledger->pack, live, &scope, placement->align, plan->emitter->anchor, placement->offset, at, frame);
     if (plan->turned) {
         *frame = dc_frame_multiply(frame, &plan->rotation);
     }

@@ -13,7 +13,7 @@
 enum { MAGIC = 0x4B504344, WORD = 4, CHECKSUM_SIZE = 8 };
 
 /* A change here is a new pack format, and older packs must still load. */
-_Static_assert(sizeof(dc_emitter) == 1144 && sizeof(dc_cue) == 144 && sizeof(dc_effect) == 88, "format 1's records");
+_Static_assert(sizeof(dc_emitter) == 1168 && sizeof(dc_cue) == 168 && sizeof(dc_effect) == 88, "format 1's records");
 
 void dc_emitter_defaults(dc_emitter *emitter) {
     *emitter = (dc_emitter){

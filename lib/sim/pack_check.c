@@ -223,6 +223,7 @@ static void check_emitter(checker *check, const dc_emitter *siblings, uint32_t i
     }
     check_emission(check, &emitter->emission);
     check_start(check, &emitter->shape, &emitter->placement, &emitter->birth);
+    NUMBERS(emitter->anchor);
     check_motion(check, &emitter->motion);
     check_appearance(check, &emitter->look, &emitter->drawing);
 }
@@ -238,6 +239,7 @@ static void check_cue(checker *check, const dc_cue *cue) {
     NEED(cue->times == 1 || (cue->every >= 1 && cue->kind != DC_CUE_CRATER));
     NUMBERS(cue->when);
     NUMBERS(cue->offset);
+    NUMBERS(cue->anchor);
     NUMBERS(cue->figure);
     FLOATS(cue->color);
     OPTIONAL(cue->texture, textures);

@@ -339,6 +339,8 @@ typedef struct dc_emitter {
     dc_motion motion;
     dc_look look;
     dc_drawing drawing;
+    dc_number anchor[3]; /* what `offset` is measured from: a point along the effect's own axes, times the event's
+                            scale. With DC_ALIGN_FLOOR, the floor under that. Not in sub-emitters */
 } dc_emitter;
 
 /* ---- Cues: what an effect does besides emitting. `figure` holds the numbers named here, in order. Nothing is scaled
@@ -382,6 +384,7 @@ typedef struct dc_cue {
     float color[4];
     uint32_t texture;
     dc_slice curve;
+    dc_number anchor[3]; /* as an emitter's */
 } dc_cue;
 
 /* ---- Effects ---- */

@@ -16,7 +16,8 @@ static void prepare_transform(dc_spawn *spawn, const dc_live *live, const dc_sco
     const dc_placement *placement = &plan->emitter->placement;
     dc_frame outer;
     if (plan->generation == 0) {
-        dc_live_place(spawn->pack, live, scope, placement->align, placement->offset, spawn->at, &outer);
+        dc_live_place(spawn->pack, live, scope, placement->align, plan->emitter->anchor, placement->offset, spawn->at,
+                      &outer);
     } else {
         dc_live_offset(spawn->pack, live, scope, placement->align, placement->offset, spawn->at, &outer);
     }

@@ -93,6 +93,31 @@ START_TEST(anchor_and_heading_move_the_whole_recipe) {
 }
 END_TEST
 
+START_TEST(upright_pieces_of_a_played_recipe_go_where_the_direction_takes_it) {
+    stage_catalog("{'parts':{'low':{'emitters':[{'name':'nested','count':1}]},"
+                  "'bomb':{'emitters':[{'name':'turned','count':1},{'name':'lying','count':1,'align':'floor'},"
+                  "{'name':'upright','count':1,'align':'world','offset':[1,0,0]}],"
+                  "'timeline':[{'play':'low','align':'floor'},{'mark':'scorch'}]}},"
+                  "'effects':{'e':{'axis':'x','timeline':[{'play':'bomb','offset':[5,1,0]}]}}}");
+    dc_command play = stage_command("e");
+    stage_aim(&play, 0, 0, -1);
+    stage_apply(play);
+    stage_run(1);
+    dc_vec3 sum = {0};
+    for (int i = 0; i < 4; i++) {
+        ASSERT_NEAR(stage.particles[i].at.z, -5, 1e-4);
+        sum.x += stage.particles[i].at.x;
+        sum.y += stage.particles[i].at.y;
+    }
+    ASSERT_NEAR(sum.x, 1, 1e-4);
+    ASSERT_NEAR(sum.y, 2, 1e-4);
+    dc_mark mark;
+    ck_assert(dc_ledger_mark(dc_world_ledger(stage.world), DC_MARK_SCORCH, 0, &mark));
+    ASSERT_NEAR(mark.at.y, 0, 1e-4);
+    ASSERT_NEAR(mark.at.z, -5, 1e-4);
+}
+END_TEST
+
 START_TEST(a_played_recipes_axis_follows_the_direction) {
     stage_catalog(
         "{'parts':{'jet':{'emitters':[{'count':1,'shape':{'angle':0},'speed':1}]}},"
@@ -248,6 +273,7 @@ void add_language(Suite *suite) {
     tcase_add_test(tests, random_is_fixed_for_an_event_and_differs_between_events);
     tcase_add_test(tests, a_played_recipe_is_delayed_repeated_moved_turned_and_scaled);
     tcase_add_test(tests, anchor_and_heading_move_the_whole_recipe);
+    tcase_add_test(tests, upright_pieces_of_a_played_recipe_go_where_the_direction_takes_it);
     tcase_add_loop_test(tests, a_played_recipes_axis_follows_the_direction, 0, 2);
     tcase_add_loop_test(tests, conditions_and_variants_reach_into_played_recipes_by_name, 0, 3);
     tcase_add_test(tests, presets_stand_in_for_what_an_emitter_leaves_out);
