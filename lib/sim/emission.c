@@ -19,7 +19,7 @@ dc_timing dc_emitter_timing(const dc_emission *emission, const dc_scope *scope) 
 }
 
 bool dc_timing_locate(const dc_timing *timing, uint32_t cycles, uint32_t clock, uint32_t *cycle, uint32_t *within) {
-    *cycle = clock < timing->period ? 0 : clock / timing->period;
+    *cycle = clock < timing->period ? 0 : clock / DC_MAX(timing->period, 1);
     *within = clock - *cycle * timing->period;
     return *within < timing->duration && (cycles == 0 || *cycle < cycles);
 }
