@@ -83,15 +83,16 @@ class Abi(unittest.TestCase):
 
     def test_static_libraries_define_only_dc_names(self):
         for library in LIBRARIES:
-            names = re.findall(r"^\w+ [A-Z] (\S+)", output("nm", "-g", "--defined-only", library.with_suffix(".a")), re.M)
+            symbols = output("nm", "-g", "--defined-only", library.with_suffix(".a"))
+            names = re.findall(r"^\w+ [A-Z] (\S+)", symbols, re.M)
             self.assertGreater(len(names), 100)
             self.assertEqual([name for name in names if not name.startswith("dc_")], [])
 
     def test_each_header_stands_alone_in_strict_c_and_cpp(self):
         for header in PUBLIC_HEADERS:
             for language in (["gcc", "-std=c99", "-x", "c"], ["g++", "-std=c++11", "-x", "c++"]):
-                done = subprocess.run([*language, "-pedantic", "-Wall", "-Werror", "-fsyntax-only", *INCLUDE_FLAGS, header],
-                                      capture_output=True, text=True, check=False)
+                command = [*language, "-pedantic", "-Wall", "-Werror", "-fsyntax-only", *INCLUDE_FLAGS, header]
+                done = subprocess.run(command, capture_output=True, text=True, check=False)
                 self.assertEqual(done.returncode, 0, done.stderr)
 
 
