@@ -8,7 +8,10 @@
 #include <string.h>
 
 enum {
-    CHUNK_BYTES = 1024, /* the most that a cut loses, for 1% of overhead */
+    /* A cut loses the chunk that it falls in, so chunks start small and stay a small share of what came before. */
+    LEAST_CHUNK_BYTES = 24,
+    MOST_CHUNK_BYTES = 512,
+    CHUNK_SHARE = 16,
     /* A checkpoint is due when it would keep the bytes since the last within this many for each command... */
     BYTES_PER_COMMAND = 21,
     /* ...or when those bytes are this many times its cost... */
@@ -96,7 +99,8 @@ static void seal(dc_recorder *recorder, uint32_t tick) {
 
 void dc_recorder_seal(dc_recorder *recorder, uint32_t tick) {
     seal(recorder, tick);
-    if (recorder->run.size + recorder->notes.size >= CHUNK_BYTES) {
+    uint64_t share = (recorder->file.good_size - recorder->file.index.entries[0].offset) / CHUNK_SHARE;
+    if (recorder->run.size + recorder->notes.size >= DC_MIN(DC_MAX(share, LEAST_CHUNK_BYTES), MOST_CHUNK_BYTES)) {
         close_chunk(recorder);
     }
 }

@@ -200,6 +200,17 @@ class Faults(RecordingCase):
         self.detcord("verify", "c.dcr")
         self.assertEqual(self.digests("c.dcr"), played)
 
+    def test_a_short_match_that_is_cut_keeps_each_event_before_the_cut(self):
+        self.sim_small([{"t": 3 * i, "op": "play", "effect": "spark", "at": [i, 0, 0]} for i in range(6)])
+        data = (self.dir / "a.dcr").read_bytes()
+        kept = set()
+        for size in range(self.json("info", "a.dcr")["catalog_bytes"] + 200, len(data), 20):
+            (self.dir / "b.dcr").write_bytes(data[:size])
+            kept.add(self.json("info", "b.dcr")["triggers"])
+            if 6 in kept:
+                break
+        self.assertLessEqual({2, 3, 4, 5, 6}, kept)
+
     def test_damage_is_placed_and_a_repair_never_touches_the_original(self):
         self.sim_small(fixture.skirmish(400))
         place = (self.dir / "a.dcr").stat().st_size - 1500
