@@ -3,6 +3,7 @@
 #include "client/replay/audit.h"
 #include "client/replay/input.h"
 #include "lib/catalog/json/print.h"
+#include "protocol/recording/parity.h"
 
 #include <inttypes.h>
 
@@ -10,6 +11,7 @@ typedef struct verification {
     const char *path;
     bool json, repair;
     dc_input input;
+    dc_restored file; /* the input, as a repair has restored it */
     dc_recording recording;
     cli_new_file output;
     dc_writer findings; /* for --json */
@@ -17,15 +19,20 @@ typedef struct verification {
     dc_audit_result result;
 } verification;
 
+/* `tick` is DC_NONE if the finding has a place only in the file. */
 static void on_finding(void *user, uint32_t tick, const dc_error *finding) {
     verification *self = user;
     cli_progress_end();
     if (self->json) {
-        dc_put_format(&self->findings,
-                      "%s{\"code\":\"%s\",\"tick\":%" PRIu32 ",\"message\":", self->finding_count ? "," : "",
-                      finding->code, tick);
+        dc_put_format(&self->findings, "%s{\"code\":\"%s\",", self->finding_count ? "," : "", finding->code);
+        if (tick != DC_NONE) {
+            dc_put_format(&self->findings, "\"tick\":%" PRIu32 ",", tick);
+        }
+        dc_put_text(&self->findings, "\"message\":");
         dc_put_json_string(&self->findings, finding->message);
         dc_put_text(&self->findings, "}");
+    } else if (tick == DC_NONE) {
+        printf("%s: %s\n", self->path, finding->message);
     } else {
         printf("%s: at tick %" PRIu32 " (%s): %s\n", self->path, tick, cli_clock(tick).text, finding->message);
     }
@@ -69,8 +76,9 @@ static void print_text(const verification *self) {
            self->path, self->finding_count == 0 ? "ok" : "failed", sound, cli_clock(sound).text, result->commands,
            result->checks + result->checkpoints - result->mismatches, result->checks + result->checkpoints);
     if (result->lost_ticks > 0) {
-        printf("%s: the events of %" PRIu32 " ticks (%s) are lost\n", self->path, result->lost_ticks,
-               cli_clock(result->lost_ticks).text);
+        printf("%s: the events of %" PRIu32 " ticks (%s) %s\n", self->path, result->lost_ticks,
+               cli_clock(result->lost_ticks).text,
+               self->repair ? "are lost" : "cannot be read; --repair may restore them");
     }
     if (result->desyncs > 0) {
         printf("%s: clients went out of sync %" PRIu64 " times; \"detcord info\" names them\n", self->path,
@@ -81,9 +89,9 @@ static void print_text(const verification *self) {
 /* Most of a short file is its catalogue, and the program usually has a copy of that. */
 static dc_status open_damaged(const cli_args *args, verification *self, dc_error *error) {
     dc_pack *spare = cli_load_catalog(args);
-    on_finding(self, 0, error);
+    on_finding(self, DC_NONE, error);
     dc_status status =
-        dc_recording_salvage(&self->recording, dc_input_read, &self->input, self->input.size, spare, NULL);
+        dc_recording_salvage(&self->recording, dc_restored_read, &self->file, self->file.size, spare, NULL);
     dc_pack_destroy(spare);
     if (status != DC_OK) {
         return DC_FAIL(error, DC_DAMAGED,
@@ -93,8 +101,23 @@ static dc_status open_damaged(const cli_args *args, verification *self, dc_error
     return DC_OK;
 }
 
+static dc_status restore(verification *self, dc_error *error) {
+    DC_TRY(dc_restore(&self->file, error));
+    for (uint32_t i = 0; i < self->file.count; i++) {
+        const dc_restored_block *block = &self->file.blocks[i];
+        dc_error finding;
+        dc_set_error(&finding, DC_DAMAGED, NULL,
+                     "damaged between bytes %" PRIu64 " and %" PRIu64 ": restored exactly from the file's parity",
+                     block->offset, block->offset + block->size);
+        on_finding(self, DC_NONE, &finding);
+    }
+    return DC_OK;
+}
+
 static dc_status audit(const cli_args *args, verification *self, const dc_view *view, dc_error *error) {
-    dc_status status = dc_recording_open(&self->recording, dc_input_read, &self->input, self->input.size, NULL, error);
+    self->file = (dc_restored){.read = dc_input_read, .user = &self->input, .size = self->input.size};
+    DC_TRY(self->repair ? restore(self, error) : DC_OK);
+    dc_status status = dc_recording_open(&self->recording, dc_restored_read, &self->file, self->file.size, NULL, error);
     DC_TRY(status == DC_DAMAGED ? open_damaged(args, self, error) : status);
     dc_audit_def def = {.recording = &self->recording,
                         .view = self->repair || cli_has(args, "quick") ? NULL : view,
@@ -142,6 +165,7 @@ static int run(const cli_args *args) {
     int status = verify(args, &self, &view.view);
     dc_writer_free(&self.findings);
     dc_recording_close(&self.recording);
+    dc_restored_free(&self.file);
     dc_input_close(&self.input);
     return status;
 }

@@ -22,6 +22,7 @@ enum {
     DC_CHUNK_PACK = 'P',
     DC_CHUNK_CHECKPOINT = 'K',
     DC_CHUNK_RECORDS = 'R',
+    DC_CHUNK_PARITY = 'x',
     DC_CHUNK_END = 'E'
 };
 

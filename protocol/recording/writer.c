@@ -2,6 +2,7 @@
 
 #include "lib/sim/support.h"
 #include "protocol/recording/format.h"
+#include "protocol/recording/parity.h"
 #include "protocol/stream/frame.h"
 
 #include <stdio.h>
@@ -12,6 +13,7 @@ enum {
     LEAST_CHUNK_BYTES = 24,
     MOST_CHUNK_BYTES = 512,
     CHUNK_SHARE = 16,
+    PARITY_STRETCH = 24 * 1024, /* for 5% of overhead */
     /* A checkpoint is due when it would keep the bytes since the last within this many for each command... */
     BYTES_PER_COMMAND = 21,
     /* ...or when those bytes are this many times its cost... */
@@ -28,6 +30,7 @@ struct dc_recorder {
     dc_writer output, body;
     uint32_t previous_sum;
     dc_error failure;
+    dc_parity parity;
 
     /* The open chunk has two lanes, so that notes do not break up the run of commands. */
     dc_writer run, notes;
@@ -62,12 +65,23 @@ static void emit(dc_recorder *recorder, uint8_t kind, const void *body, size_t s
         size_t before = recorder->output.size;
         recorder->previous_sum = dc_put_chunk(&recorder->output, kind, body, size, recorder->previous_sum);
         recorder->file.good_size += recorder->output.size - before;
+        dc_parity_add(&recorder->parity, recorder->output.data + before, recorder->output.size - before);
     }
 }
 
 static void emit_body(dc_recorder *recorder, uint8_t kind) {
     emit(recorder, kind, recorder->body.data, recorder->body.size);
     recorder->body.size = 0;
+}
+
+static void emit_parity(dc_recorder *recorder) {
+    dc_put_parity(&recorder->body, &recorder->parity);
+    emit_body(recorder, DC_CHUNK_PARITY);
+}
+
+/* The pack does not count towards a stretch's length. */
+static uint64_t bytes_since(const dc_recorder *recorder, uint64_t offset) {
+    return recorder->file.good_size - DC_MAX(offset, recorder->file.index.entries[0].offset);
 }
 
 static void close_chunk(dc_recorder *recorder) {
@@ -88,6 +102,9 @@ static void close_chunk(dc_recorder *recorder) {
     recorder->run.size = recorder->notes.size = 0;
     recorder->chunk_commands = recorder->commands_since_note = 0;
     recorder->written_seal = recorder->record_tick = totals->ticks;
+    if (!failed(recorder) && bytes_since(recorder, recorder->parity.start) >= PARITY_STRETCH) {
+        emit_parity(recorder);
+    }
 }
 
 static void seal(dc_recorder *recorder, uint32_t tick) {
@@ -99,7 +116,7 @@ static void seal(dc_recorder *recorder, uint32_t tick) {
 
 void dc_recorder_seal(dc_recorder *recorder, uint32_t tick) {
     seal(recorder, tick);
-    uint64_t share = (recorder->file.good_size - recorder->file.index.entries[0].offset) / CHUNK_SHARE;
+    uint64_t share = bytes_since(recorder, 0) / CHUNK_SHARE;
     if (recorder->run.size + recorder->notes.size >= DC_MIN(DC_MAX(share, LEAST_CHUNK_BYTES), MOST_CHUNK_BYTES)) {
         close_chunk(recorder);
     }
@@ -226,6 +243,7 @@ dc_status dc_recorder_flush(dc_recorder *recorder, dc_error *error) {
 dc_status dc_recorder_finish(dc_recorder *recorder, bool ended, dc_error *error) {
     seal(recorder, recorder->file.totals.ticks + recorder->tick_has_commands);
     close_chunk(recorder);
+    emit_parity(recorder);
     recorder->file.ended = ended;
     dc_put_recording_end(&recorder->body, &recorder->file);
     emit_body(recorder, DC_CHUNK_END);
@@ -239,6 +257,7 @@ static dc_recorder *allocate_recorder(const dc_allocator *allocator) {
     if (recorder) {
         recorder->file.allocator = *allocator;
         recorder->output = recorder->body = recorder->run = recorder->notes = (dc_writer){.allocator = *allocator};
+        recorder->parity.sums.allocator = *allocator;
         recorder->bits.out = &recorder->run;
     }
     return recorder;
@@ -274,6 +293,7 @@ dc_status dc_recorder_create(const dc_recorder_def *def, const dc_ledger *ledger
     file->good_size = DC_PREAMBLE_SIZE;
     dc_put_bytes(&fresh->output, DC_RECORDING_SIGNATURE, DC_SIGNATURE_SIZE);
     dc_put_u32(&fresh->output, DC_RECORDING_FORMAT);
+    dc_parity_add(&fresh->parity, fresh->output.data, fresh->output.size);
     dc_put_recording_head(&fresh->body, file);
     emit_body(fresh, DC_CHUNK_HEAD);
     size_t size = 0;
@@ -300,7 +320,7 @@ dc_status dc_recorder_resume(const dc_recording *recording, const dc_ledger *led
     file->index.entries = memcpy(entries, recording->index.entries, recording->index.count * sizeof *entries);
     file->index.capacity = file->index.count;
     file->totals = recording->totals;
-    file->good_size = recording->good_size;
+    file->good_size = fresh->parity.start = recording->good_size;
     fresh->written_seal = recording->totals.ticks;
     fresh->tick_has_commands = recording->unsealed_commands;
     return begin(fresh, ledger, recorder, error);
@@ -316,6 +336,7 @@ void dc_recorder_destroy(dc_recorder *recorder) {
     dc_writer_free(&recorder->body);
     dc_writer_free(&recorder->run);
     dc_writer_free(&recorder->notes);
+    dc_writer_free(&recorder->parity.sums);
     dc_release(&allocator, recorder);
 }
 

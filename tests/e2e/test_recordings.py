@@ -17,6 +17,10 @@ SHOTS = [{"t": 0.5, "op": "play", "effect": "m67", "at": [0, 0.1, 0], "game_time
          {"t": 2, "op": "play", "effect": "m67", "at": [32, 0.1, 0]}]
 
 
+def invert(data, place, length):
+    data[place:place + length] = bytes(byte ^ 255 for byte in data[place:place + length])
+
+
 class RecordingCase(Case):
     def sim(self, events, name="a.dcr", *options):
         return json_lines(self.detcord("sim", self.write_script(events), "-o", name, "--seed", 7, *options).stdout)
@@ -226,9 +230,29 @@ class Faults(RecordingCase):
         self.assertEqual((self.dir / "b.dcr").read_bytes(), damaged)
         self.detcord("verify", "c.dcr")
 
+    def test_a_repair_restores_up_to_512_bytes_in_a_row_wherever_they_are(self):
+        self.sim_small(fixture.skirmish(4000))
+        sound = (self.dir / "a.dcr").read_bytes()
+        whole = self.detcord("events", "a.dcr").stdout
+        for length in (1, 512):
+            for place in range(0, len(sound) - length, len(sound) // 5):
+                self.alter("a.dcr", lambda data: invert(data, place, length))
+                report = self.json("verify", "b.dcr", "--repair", "-o", "c.dcr", status=1)
+                self.assertEqual((report["lost_ticks"], report["mismatches"]), (0, 0), place)
+                self.assertTrue(self.detcord("events", "c.dcr").stdout == whole, place)
+
+    def test_wider_damage_loses_only_the_events_up_to_the_next_checkpoint(self):
+        self.sim_small(fixture.skirmish(4000))
+        self.alter("a.dcr", lambda data: invert(data, len(data) // 3, 2000))
+        report = self.json("verify", "b.dcr", "--repair", "-o", "c.dcr", status=1)
+        self.assertTrue(0 < report["lost_ticks"] < report["ticks"] // 2)
+        self.detcord("verify", "c.dcr", "--quick")
+        last = ["--from", report["ticks"] - 60]
+        self.assertEqual(self.digests("c.dcr", *last), self.digests("a.dcr", *last))
+
     def test_a_damaged_built_in_catalogue_is_mended(self):
         self.sim(SHOTS)
-        self.alter("a.dcr", lambda data: data.__setitem__(len(data) // 2, data[len(data) // 2] ^ 1))
+        self.alter("a.dcr", lambda data: invert(data, len(data) // 2, 4096))
         self.detcord("replay", "b.dcr", status=1)
         self.detcord("verify", "b.dcr", "--repair", "-o", "c.dcr", status=1)
         self.assertEqual(self.digests("c.dcr"), self.digests("a.dcr"))

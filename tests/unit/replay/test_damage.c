@@ -2,6 +2,7 @@
 
 #include "client/replay/audit.h"
 #include "client/replay/input.h"
+#include "protocol/recording/parity.h"
 
 #include <string.h>
 
@@ -23,12 +24,18 @@ static match *small_match(size_t sizes[PIECES + 1]) {
     return self;
 }
 
-static uint32_t whole_ticks(const size_t sizes[PIECES + 1], size_t size) {
-    uint32_t pieces = 0;
-    while (pieces < PIECES && sizes[pieces + 1] <= size) {
-        pieces++;
+/* The ticks that the chunks within the first `size` bytes seal, by the format's specification. */
+static uint32_t whole_ticks(const dc_writer *file, size_t size) {
+    dc_reader in = {.data = file->data, .size = size, .at = 12};
+    for (uint32_t ticks = 0;;) {
+        uint8_t kind = dc_get_u8(&in);
+        size_t length = dc_get_u32(&in);
+        const uint8_t *rest = dc_get_bytes(&in, 1 + length + 4);
+        if (in.failed) {
+            return ticks;
+        }
+        ticks += kind == 'R' ? (uint32_t)dc_get_varint(&(dc_reader){.data = rest + 1, .size = length}) : 0;
     }
-    return pieces * PIECE_TICKS;
 }
 
 START_TEST(a_file_cut_at_any_byte_plays_up_to_the_cut_and_says_so) {
@@ -47,7 +54,7 @@ START_TEST(a_file_cut_at_any_byte_plays_up_to_the_cut_and_says_so) {
         dc_replay_info info;
         dc_replay_get_info(replay, &info);
         ck_assert(!info.complete && !info.damaged && strstr(info.problem, "cut short"));
-        ck_assert_uint_eq(dc_replay_tick(replay), whole_ticks(sizes, size));
+        ck_assert_uint_eq(dc_replay_tick(replay), whole_ticks(self->file, size));
         dc_replay_destroy(replay);
     }
     match_destroy(self);
@@ -64,7 +71,7 @@ START_TEST(a_growing_file_plays_on_as_it_is_written) {
     dc_authority_get_stats(self->authority, &stats);
     for (size_t size = sizes[0]; size <= self->file->size; size++) {
         ck_assert(dc_replay_refresh(replay, size, NULL) == DC_OK && play_out(replay, self, NULL) == DC_END);
-        ck_assert_uint_eq(dc_replay_tick(replay), whole_ticks(sizes, size));
+        ck_assert_uint_eq(dc_replay_tick(replay), whole_ticks(self->file, size));
         dc_replay_get_info(replay, &info);
         ck_assert(info.complete == (size == self->file->size));
         ck_assert(size < sizes[PIECES] || info.triggers == stats.triggers);
@@ -118,12 +125,39 @@ START_TEST(any_flipped_byte_is_found_and_never_plays_a_wrong_world) {
         dc_replay *replay = NULL;
         if (at >= sizes[0]) {
             ck_assert_int_eq(try_replay(self->file->data, self->file->size, &replay, NULL), DC_OK);
-            ck_assert_int_eq(play_out(replay, self, NULL), DC_DAMAGED);
-            ck_assert_uint_eq(dc_replay_tick(replay), whole_ticks(sizes, at));
+            /* The last parity comes after the last tick, so playing need not meet it. */
+            ck_assert(play_out(replay, self, NULL) == DC_DAMAGED || at >= sizes[PIECES]);
+            ck_assert_uint_eq(dc_replay_tick(replay), whole_ticks(self->file, at));
         }
         dc_replay_destroy(replay);
         self->file->data[at] ^= flip;
     }
+    match_destroy(self);
+}
+END_TEST
+
+START_TEST(parity_undoes_a_burst_anywhere_in_the_records_and_never_makes_one) {
+    size_t sizes[PIECES + 1];
+    match *self = small_match(sizes);
+    dc_writer copy = {0};
+    for (size_t at = 0; at < self->file->size; at += 7) {
+        copy.size = 0;
+        dc_put_bytes(&copy, self->file->data, self->file->size);
+        size_t end = at + 1 + match_random(self, DC_PARITY_BLOCK);
+        end = DC_MIN(end, at < sizes[PIECES] ? sizes[PIECES] : copy.size);
+        for (size_t i = at; i < end; i++) {
+            copy.data[i] ^= (uint8_t)(1 + match_random(self, 255));
+        }
+        dc_input input = {.bytes = copy.data, .size = copy.size};
+        dc_restored file = {.read = dc_input_read, .user = &input, .size = input.size};
+        ck_assert_int_eq(dc_restore(&file, NULL), DC_OK);
+        dc_writer seen = {0};
+        (void)dc_restored_read(&file, 0, dc_put_room(&seen, sizes[PIECES]), sizes[PIECES]);
+        ck_assert_msg(memcmp(seen.data, self->file->data, seen.size) == 0, "a burst from %zu to %zu", at, end);
+        dc_writer_free(&seen);
+        dc_restored_free(&file);
+    }
+    dc_writer_free(&copy);
     match_destroy(self);
 }
 END_TEST
@@ -199,6 +233,7 @@ TCase *damage_tests(void) {
     tcase_add_test(tests, a_file_cut_at_any_byte_plays_up_to_the_cut_and_says_so);
     tcase_add_test(tests, a_growing_file_plays_on_as_it_is_written);
     tcase_add_test(tests, any_flipped_byte_is_found_and_never_plays_a_wrong_world);
+    tcase_add_test(tests, parity_undoes_a_burst_anywhere_in_the_records_and_never_makes_one);
     tcase_add_loop_test(tests, a_repair_keeps_what_lies_on_both_sides_of_the_damage, 0, 2);
     tcase_add_test(tests, a_damaged_catalogue_is_mended_from_a_copy_of_the_same_one);
     tcase_add_test(tests, a_command_that_the_match_never_ran_fails_the_next_check_digest);
