@@ -5,13 +5,14 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LONGEST_LIST = 1024 };
+enum { LONGEST_LIST = 1024, MOST_COMPARISONS = 1 << 24 };
 
 typedef struct merger {
     const dc_json *json;
     dc_error *error;
     bool rehearsal; /* only look for what would be refused */
     cJSON *removed;
+    uint32_t comparisons; /* of names, that are left for finding a wrong case; a bound keeps the time linear */
 } merger;
 
 static cJSON *member(cJSON *object, const char *key) {
@@ -55,9 +56,35 @@ static dc_status patch_item(merger *m, cJSON *list, cJSON *change) {
     return status;
 }
 
+/* A name that is there only in another case would add a twin, and leave the one that was meant as it is. */
+static dc_status check_case(merger *m, const cJSON *items, const cJSON *change, const char *advice) {
+    const char *twin = NULL;
+    for (cJSON *item = items ? items->child : NULL; item && m->comparisons > 0; item = item->next, m->comparisons--) {
+        const char *name = cJSON_IsObject(items) ? item->string : cJSON_GetStringValue(member(item, "name"));
+        if (name && dc_json_same_but_for_case(name, change->string)) {
+            if (strcmp(name, change->string) == 0) {
+                return DC_OK;
+            }
+            twin = name;
+        }
+    }
+    char hint[128];
+    return twin ? DC_JSON_FAIL(m->json, change, m->error, "there is no \"%s\" to change%s%s", change->string,
+                               dc_json_hint(hint, change->string, twin), advice)
+                : DC_OK;
+}
+
+static dc_status check_cases(merger *m, const cJSON *items, const cJSON *changes) {
+    for (const cJSON *change = cJSON_IsObject(changes) ? changes->child : NULL; change; change = change->next) {
+        DC_TRY(check_case(m, items, change, ""));
+    }
+    return DC_OK;
+}
+
 static dc_status patch_list(merger *m, cJSON *recipe, cJSON *patch, const char *key) {
     cJSON *list = member(recipe, key);
     cJSON *changes = member(patch, key);
+    DC_TRY(m->rehearsal ? check_cases(m, list, changes) : DC_OK);
     if (!cJSON_IsArray(list) || !cJSON_IsObject(changes)) {
         return DC_OK;
     }
@@ -102,6 +129,10 @@ static dc_status patch_recipes(merger *m, cJSON *root, cJSON *patch, const char 
         if (!recipe || strcmp(recipe->string, change->string) != 0) {
             DC_TRY(m->rehearsal && cJSON_IsNull(change) && budget > 0 ? check_removal(m, recipes, change, &budget)
                                                                       : DC_OK);
+            bool may_be_a_change = m->rehearsal && cJSON_IsObject(change) && !member(change, "description");
+            DC_TRY(may_be_a_change
+                       ? check_case(m, recipes, change, "; if a new one is meant, give it a \"description\"")
+                       : DC_OK);
         } else if (!cJSON_IsNull(change)) {
             DC_TRY(patch_list(m, recipe, change, "emitters"));
             DC_TRY(patch_list(m, recipe, change, "timeline"));
@@ -128,7 +159,8 @@ static dc_status rehearse(const dc_json *json, dc_merged *merged, cJSON *patch, 
     }
     const cJSON *effects = member(patch, "effects");
     DC_TRY(cJSON_IsNull(effects) ? DC_OK : dc_json_object(json, effects, error));
-    merger m = {json, error, true, merged->retired};
+    merger m = {json, error, true, merged->retired, MOST_COMPARISONS};
+    DC_TRY(check_cases(&m, member(merged->root, "events"), member(patch, "events")));
     DC_TRY(patch_recipes(&m, merged->root, patch, "effects"));
     return patch_recipes(&m, merged->root, patch, "parts");
 }

@@ -165,6 +165,9 @@ dc_status dc_json_color(const dc_json *json, const cJSON *node, double value[4],
 
 /* ---- For messages and for text that did not come through here ---- */
 
+/* Also true if they are the same. Only A to Z have a case here. */
+bool dc_json_same_but_for_case(const char *a, const char *b);
+
 /* Writes `; did you mean "life"?`, with a word on case if only that differs; or "" if `nearest` is NULL. */
 const char *dc_json_hint(char hint[128], const char *word, const char *nearest);
 

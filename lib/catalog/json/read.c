@@ -7,7 +7,7 @@
 
 #define LARGEST_EXACT 9007199254740991
 
-static bool same_but_for_case(const char *a, const char *b) {
+bool dc_json_same_but_for_case(const char *a, const char *b) {
     for (; *a && *b; a++, b++) {
         int folded = *a | 0x20;
         if (*a != *b && !(folded >= 'a' && folded <= 'z' && folded == (*b | 0x20))) {
@@ -21,7 +21,7 @@ const char *dc_json_hint(char hint[128], const char *word, const char *nearest) 
     hint[0] = '\0';
     if (nearest) {
         (void)snprintf(hint, 128, "; did you mean \"%.*s\"?%s", dc_json_shown(nearest), nearest,
-                       same_but_for_case(word, nearest) ? " Names are case-sensitive" : "");
+                       dc_json_same_but_for_case(word, nearest) ? " Names are case-sensitive" : "");
     }
     return hint;
 }
@@ -104,7 +104,7 @@ dc_status dc_json_require(const dc_json *json, const cJSON *object, const char *
     DC_TRY(dc_json_object(json, object, error));
     const cJSON *other = NULL;
     cJSON_ArrayForEach (other, object) {
-        if (strcmp(other->string, key) != 0 && same_but_for_case(other->string, key)) {
+        if (strcmp(other->string, key) != 0 && dc_json_same_but_for_case(other->string, key)) {
             (void)dc_json_unknown_field(json, other, key, error);
             return DC_INVALID;
         }

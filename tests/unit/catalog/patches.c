@@ -65,6 +65,21 @@ START_TEST(a_refused_patch_changes_nothing) {
 }
 END_TEST
 
+START_TEST(a_name_in_the_wrong_case_is_refused_rather_than_added) {
+    static const char *const slips[] = {"{'effects':{'E':{'emitters':{'z':{'count':1}}}}}",
+                                        "{'effects':{'e':{'emitters':{'A':{'count':1}}}}}", "{'events':{'Hit':'e'}}"};
+    dc_error error = {0};
+    ck_assert_int_eq(try_bake(false, PATCHES(base, slips[_i]), &stage.pack, &error), DC_INVALID);
+    ck_assert_ptr_nonnull(strstr(error.message, "Names are case-sensitive"));
+}
+END_TEST
+
+START_TEST(a_described_effect_may_differ_from_another_only_in_case) {
+    stage_patched(false, PATCHES(base, "{'effects':{'E':{'description':'mine','emitters':[{'count':1}]}}}"), "E");
+    ck_assert_uint_eq(stage.count, 1);
+}
+END_TEST
+
 void add_patches(Suite *suite) {
     TCase *tests = stage_case(suite, "patches");
     tcase_add_test(tests, a_patch_changes_one_field_of_a_built_in_explosion);
@@ -72,5 +87,7 @@ void add_patches(Suite *suite) {
     tcase_add_test(tests, an_array_replaces_the_emitters_whole);
     tcase_add_test(tests, a_removed_effect_loses_its_names_but_can_still_be_played_by_recipes);
     tcase_add_test(tests, an_effect_that_is_removed_and_added_starts_afresh);
+    tcase_add_loop_test(tests, a_name_in_the_wrong_case_is_refused_rather_than_added, 0, 3);
+    tcase_add_test(tests, a_described_effect_may_differ_from_another_only_in_case);
     tcase_add_test(tests, a_refused_patch_changes_nothing);
 }
