@@ -171,7 +171,9 @@ static void read_one(dc_baker *baker, const dc_reading *reading, const dc_spec *
 }
 
 static bool has_axes(const cJSON *node) {
-    return dc_json_get(node, "x") || dc_json_get(node, "y") || dc_json_get(node, "z");
+    /* In any case, so that "X" is refused as that. */
+    return cJSON_IsObject(node) &&
+           (cJSON_GetObjectItem(node, "x") || cJSON_GetObjectItem(node, "y") || cJSON_GetObjectItem(node, "z"));
 }
 
 static void read_axes(dc_baker *baker, const dc_reading *reading, const dc_spec *field, dc_item item) {
@@ -182,7 +184,8 @@ static void read_axes(dc_baker *baker, const dc_reading *reading, const dc_spec 
     if (named) {
         dc_baker_take(baker, dc_json_fields(baker->json, item.node, axes, dc_baker_error(baker)));
     } else if (listed ? cJSON_GetArraySize(item.node) != 3 : item.node && !(field->traits & DC_TRAIT_UNIFORM)) {
-        DC_REFUSE(baker, item.node, "must be [x, y, z] or {\"x\": .., \"y\": .., \"z\": ..}");
+        DC_REFUSE(baker, item.node, "must be [x, y, z] or {\"x\": .., \"y\": .., \"z\": ..}%s",
+                  listed && cJSON_GetArraySize(item.node) > 3 ? "; was a decimal comma written for a point?" : "");
         listed = false;
     }
     for (int axis = 0; axis < 3; axis++) {

@@ -80,6 +80,16 @@ START_TEST(a_described_effect_may_differ_from_another_only_in_case) {
 }
 END_TEST
 
+START_TEST(a_misspelled_vector_is_refused_with_its_cause) {
+    static const char *const cases[][2] = {
+        {"{'effects':{'e':{'emitters':[{'count':1,'offset':{'X':1,'Y':2,'Z':3}}]}}}", "case-sensitive"},
+        {"{'effects':{'e':{'emitters':[{'count':1,'offset':[1,5,2,3]}]}}}", "decimal comma"}};
+    dc_error error = {0};
+    ck_assert_int_eq(try_bake(false, PATCHES(cases[_i][0]), &stage.pack, &error), DC_INVALID);
+    ck_assert_ptr_nonnull(strstr(error.message, cases[_i][1]));
+}
+END_TEST
+
 void add_patches(Suite *suite) {
     TCase *tests = stage_case(suite, "patches");
     tcase_add_test(tests, a_patch_changes_one_field_of_a_built_in_explosion);
@@ -89,5 +99,6 @@ void add_patches(Suite *suite) {
     tcase_add_test(tests, an_effect_that_is_removed_and_added_starts_afresh);
     tcase_add_loop_test(tests, a_name_in_the_wrong_case_is_refused_rather_than_added, 0, 3);
     tcase_add_test(tests, a_described_effect_may_differ_from_another_only_in_case);
+    tcase_add_loop_test(tests, a_misspelled_vector_is_refused_with_its_cause, 0, 2);
     tcase_add_test(tests, a_refused_patch_changes_nothing);
 }
