@@ -1,13 +1,12 @@
 /* detcord render: a picture, a contact sheet or an animation, with no window and no graphics card. */
 #include "client/cli/cli.h"
+#include "client/cli/new_file.h"
 #include "client/render/sheet.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { MOST_MOMENTS = 256, MOST_NAME = 128, LEAST_SIDE = 16, MOST_SIDE = 4096 };
 
@@ -177,7 +176,6 @@ static bool names_recording(const cli_args *args) {
                                               "at",      "direction", "normal", "velocity"};
     const char *word = cli_positional_at(args, 0);
     struct stat input;
-    struct stat output;
     bool exists = stat(word, &input) == 0 && S_ISREG(input.st_mode);
     if (!exists && !ends_with(word, ".dcr") && strchr(word, '/') == NULL) {
         return false;
@@ -196,8 +194,7 @@ static bool names_recording(const cli_args *args) {
             cli_usage_error("--%s is for an effect, and %s is a recording", for_effects[option], word);
         }
     }
-    if (exists && stat(cli_text(args, "output", ""), &output) == 0 && input.st_dev == output.st_dev &&
-        input.st_ino == output.st_ino) {
+    if (cli_same_file(word, cli_text(args, "output", ""))) {
         cli_usage_error("the output would overwrite the recording %s; name another file", word);
     }
     return true;
@@ -205,24 +202,14 @@ static bool names_recording(const cli_args *args) {
 
 /* An ordinary file is replaced only by a whole picture. A device, a pipe or a link is written through. */
 static int write_output(const dc_sheet *sheet, const char *path) {
-    struct stat existing;
-    bool direct = lstat(path, &existing) == 0 && !S_ISREG(existing.st_mode);
-    char draft[4200];
-    snprintf(draft, sizeof draft, "%s.%ld.part", path, (long)getpid());
-    FILE *file = fopen(direct ? path : draft, direct ? "wb" : "wbx");
-    if (file == NULL) {
-        return cli_fail(CLI_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
+    cli_new_file output;
+    if (!cli_new_file_open(&output, path, "")) {
+        return CLI_BAD_INPUT;
     }
     dc_error error;
-    int status = dc_sheet_write(sheet, file, &error) == DC_OK ? CLI_DONE : cli_report(sheet->subjects[0].path, &error);
-    bool closed = fclose(file) == 0;
-    if (status == CLI_DONE && (!closed || (!direct && rename(draft, path) != 0))) {
-        status = cli_fail(CLI_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
-    }
-    if (status != CLI_DONE && !direct) {
-        remove(draft);
-    }
-    return status;
+    int status =
+        dc_sheet_write(sheet, output.file, &error) == DC_OK ? CLI_DONE : cli_report(sheet->subjects[0].path, &error);
+    return cli_new_file_close(&output, status == CLI_DONE) ? status : CLI_BAD_INPUT;
 }
 
 static int render_effects(const cli_args *args, request *asked) {
