@@ -54,7 +54,7 @@ static void on_accepted(match_state *match, const dc_output *output) {
     match->daemon->counters.events++;
     record_for_people(match, output);
     match->sender->last_request = DC_MAX(match->sender->last_request, output->ack->last_request);
-    match->sender->awaits_requests |= output->ack->played;
+    match->sender->awaits_requests |= output->ack->last_request > output->ack->tick;
     outbox_ack(match, match->sender, match->sender_id, output->ack);
     if (output->op == DC_EVENT_PAUSE || output->op == DC_EVENT_RESUME) {
         outbox_speed(match, output->op == DC_EVENT_PAUSE ? 0 : DC_SCALE_ONE);

@@ -38,6 +38,11 @@ class Answers(DaemonCase):
         self.assertNotIn("cap", answers[0])
         self.assertEqual(answers[1]["tick"], answers[0]["tick"] + 12)
 
+    def test_nc_is_not_kept_waiting_by_a_pause_when_nothing_more_can_come(self):
+        daemon = self.start("--linger-seconds", 3600)
+        answers = json_lines(exchange(daemon, b'{"op":"pause"}\n' + json.dumps(GRENADE).encode()).decode())
+        self.assertEqual([answer["op"] for answer in answers], ["ack", "ack", "crater", "blast_front"])
+
     def test_a_half_closed_producer_is_not_kept_for_ever_and_its_requests_are_counted(self):
         daemon = self.start("--linger-seconds", 0)
         self.join(daemon).ask(op="pause")
