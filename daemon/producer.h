@@ -20,6 +20,7 @@ typedef struct producer_record {
     sliding_list acks;                    /* of this run, by rising id */
     sliding_list refused;                 /* ids that got an error, and so may be tried again */
     sliding_list requests;                /* not yet received; the last has `seq` */
+    bool has_said_hello;                  /* to this process */
     uint64_t seq;
     uint64_t sent;      /* `seq` when it was last connected */
     uint64_t forgotten; /* the newest side request that gave way unconfirmed, or 0 */

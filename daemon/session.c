@@ -174,9 +174,11 @@ static dc_status claim_name(ingest_connection *connection, match_state *match, c
     if (producer && producer->connection && producer->connection != connection) {
         replace(producer->connection);
     }
-    /* A newcomer's `received` is of some earlier match. */
-    bool confirms = producer && hello->has_received;
+    /* It can have had more than we know of only if a crash lost some. Otherwise its `received` is of an earlier match,
+     * and says nothing of the requests that are waiting. */
+    bool confirms = producer && hello->has_received && (hello->received <= producer->seq || !producer->has_said_hello);
     producer = producer ? producer : match_add_producer(match, hello->producer);
+    producer->has_said_hello = true;
     producer_begin_run(producer, hello->run ? hello->run : "");
     note_hello(match, producer);
     if (confirms) {

@@ -126,6 +126,13 @@ class Producers(DaemonCase):
                 server.ask(op="bookmark")
                 self.assertEqual([request["seq"] for request in server.requests], expected)
 
+    def test_a_received_left_over_from_an_earlier_match_discards_no_request(self):
+        daemon = self.start()
+        self.join(daemon, producer="a", received=17).play()
+        server = self.join(daemon, producer="a", received=17)
+        server.ask(op="ping")
+        self.assertEqual([server.welcome["seq"], *(request["seq"] for request in server.requests)], [2, 1, 2])
+
     def test_requests_that_gave_way_are_reported_on_return(self):
         daemon = self.start("--max-unreceived", 3)
         with daemon.producer(producer="a") as server:
