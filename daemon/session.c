@@ -179,7 +179,9 @@ static dc_status claim_name(ingest_connection *connection, match_state *match, c
     bool confirms = producer && hello->has_received && (hello->received <= producer->seq || !producer->has_said_hello);
     producer = producer ? producer : match_add_producer(match, hello->producer);
     producer->has_said_hello = true;
-    producer_begin_run(producer, hello->run ? hello->run : "");
+    if (hello->run) {
+        producer_begin_run(producer, hello->run);
+    }
     note_hello(match, producer);
     if (confirms) {
         producer_confirm(producer, hello->received);

@@ -99,6 +99,12 @@ class Producers(DaemonCase):
         self.assertEqual(again.ask(**flash, id=4098)["handle"], 4098)
         self.assertEqual(self.join(daemon, producer="a", run="2").ask(**flash, id=2)["handle"], 4099)
 
+    def test_a_hello_that_leaves_the_run_out_does_not_begin_another(self):
+        daemon = self.start()
+        first = self.join(daemon, producer="a", run="1").play(id=1)
+        self.assertEqual(self.join(daemon, producer="a").play(id=1), first)
+        self.assertEqual(self.join(daemon, producer="a", run="1").play(id=1), first)
+
     def test_a_refused_id_may_be_tried_again_but_a_skipped_one_is_stale(self):
         server = self.join(self.start(), producer="a")
         self.assert_error(server.play("m76", id=1), "unknown_effect")
