@@ -38,6 +38,7 @@ typedef struct ingest_connection {
 
     bool admitted; /* it has given the token, or needs none */
     bool greeted;  /* it chose its match with a hello, and is never moved to another in silence */
+    bool shut_out; /* it was refused the match that it asked for, and its events are not for the default one */
     uint32_t wrong_tokens;
     match_state *match;
     producer_record *producer; /* NULL unless it has a name */

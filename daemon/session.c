@@ -229,6 +229,7 @@ static dc_status take_hello(ingest_connection *connection, const dc_hello *hello
     }
     DC_TRY(check_token(connection, hello, error));
     DC_TRY(check_fields(hello, error));
+    connection->shut_out = hello->match && strcmp(hello->match, DEFAULT_MATCH) != 0; /* until it is let in */
     match_state *match;
     DC_TRY(find_match(connection->daemon, hello, &match, error));
     producer_record *producer = NULL;
@@ -238,6 +239,7 @@ static dc_status take_hello(ingest_connection *connection, const dc_hello *hello
     /* Over this connection it has had them all already, unless it says otherwise. */
     bool resend = producer && (producer != connection->producer || hello->has_received);
     join(connection, match, producer);
+    connection->shut_out = false;
     connection->greeted = producer || strcmp(match->name, DEFAULT_MATCH) != 0;
     send_welcome(connection);
     if (resend) {
@@ -308,6 +310,9 @@ static dc_status take(ingest_connection *connection, const dc_message *message, 
     }
     if (!connection->admitted) {
         return DC_FAIL_AS(error, DC_REFUSED, "unauthorized", "first send {\"op\":\"hello\",\"token\":\"...\"}");
+    }
+    if (connection->shut_out && !connection->match) {
+        return DC_FAIL_AS(error, DC_REFUSED, "no_match", "the last hello was refused; send one that is welcomed first");
     }
     if (!connection->match && message->kind == DC_MESSAGE_RECEIVED && !message->id.given) {
         return DC_OK; /* it confirms the last side requests of a match that has ended */

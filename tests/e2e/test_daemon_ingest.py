@@ -174,6 +174,15 @@ class Matches(DaemonCase):
         self.assert_error(self.join(daemon, seed=43).welcome, "seed_mismatch")
         self.assertEqual(sorted(path.name for path in self.dir.iterdir()), ["default.dcr", "other.dcr"])
 
+    def test_events_sent_behind_a_refused_hello_do_not_play_in_the_default_match(self):
+        daemon = self.start("--max-matches", 2, "--max-producers", 1)
+        self.join(daemon, match="a", producer="one", seed=1)
+        for hello in ({"match": "b"}, {"match": "a", "seed": 2}, {"match": "a", "producer": "two"}):
+            server = self.join(daemon, **hello)
+            self.assert_error(server.play(), "no_match")
+        self.assertEqual(server.ask(op="hello")["match"], "default")
+        self.assertEqual(server.play()["handle"], 1)
+
     def test_the_clock_makes_up_a_stall_and_never_runs_ahead(self):
         daemon = self.start()
         server = self.join(daemon)
