@@ -7,6 +7,7 @@
 enum {
     READ_BYTES = 32 * 1024,
     KEPT_CAPACITY = 256 * 1024,
+    STRANGER_QUEUE = 16 * 1024, /* without the token it is owed only errors, each far longer than its cause */
     KEEPALIVE_SECONDS = 30,
     SPARE_FILES = 24 /* for recordings, and for saying no */
 };
@@ -91,7 +92,8 @@ static size_t queued(const ingest_connection *connection) {
 }
 
 static bool is_full(const ingest_connection *connection) {
-    return connection->held + queued(connection) >= connection->daemon->options->max_producer_queue;
+    size_t most = connection->daemon->options->max_producer_queue;
+    return connection->held + queued(connection) >= (connection->admitted ? most : DC_MIN(most, STRANGER_QUEUE));
 }
 
 static void take_messages(ingest_connection *connection) {

@@ -285,6 +285,13 @@ class Limits(DaemonCase):
         server.socket.settimeout(60)
         self.assertEqual([server.answer()["handle"] for _ in range(count)], list(range(1, count + 1)))
 
+    def test_a_connection_without_the_token_cannot_fill_a_producers_queue_with_errors(self):
+        daemon = self.start(ingest=f"unix:{self.dir}/socket", env={"DETCORD_TOKEN": "open"})
+        token = {"Authorization": "Bearer open"}
+        self.join(daemon).socket.sendall(b"x\n" * 20000)  # about 2 MB of errors, an eighth of max_producer_queue
+        wait_for(lambda: daemon.metric("detcord_producer_pauses_total", **token))
+        self.assertLess(daemon.metric('detcord_ingest_errors_total{code="bad_json"}', **token), 20000)
+
     def test_a_producer_that_never_reads_is_cut_off(self):
         daemon = self.start("--max-producer-queue", 4096, "--stall-seconds", 0.1, ingest=f"unix:{self.dir}/in")
         self.flood(daemon)
