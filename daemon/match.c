@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { MOST_TICKS_RUN_AGAIN = 600 * DC_TICK_RATE };
+
 typedef struct opening_job {
     uv_work_t work;
     match_state *match;
@@ -121,6 +123,10 @@ static void start_new(match_state *match) {
     need_memory(timeline_create(match, &rules, NULL) == DC_OK);
     audience_open(match);
     recovery_begin(match);
+    /* Nothing happened in those ticks, so the new seed agrees with what clients saw, and their clocks never go back. */
+    while (dc_authority_tick(match->authority) < match->watched_until) {
+        timeline_end_tick(match);
+    }
     bool recording = match->journal.recorder != NULL;
     log_line(LOG_INFO, match->name, "began with seed %" PRIu64 "%s%s", rules.seed, recording ? ", recording to " : "",
              recording ? match->journal.file_name : "");
@@ -338,6 +344,9 @@ void match_beat(match_state *match, uint64_t ticks, uint64_t now) {
 static void finish_closing(match_state *match) {
     daemon_state *daemon = match->daemon;
     if (match->ending == MATCH_RESEEDED) {
+        uint32_t tick = dc_authority_tick(match->authority);
+        bool watched = dc_replication_client_count(match->replication) > 0;
+        match->watched_until = watched && tick <= MOST_TICKS_RUN_AGAIN ? tick : 0;
         drop_timeline(match);
         journal_init(&match->journal);
         begin_opening(match, true);

@@ -24,6 +24,7 @@ typedef struct match_state {
     match_phase phase;
     match_ending ending;
     dc_optional_u64 chosen_seed; /* by a hello */
+    uint32_t watched_until;      /* the tick that clients had reached when a hello changed the seed */
     bool used;                   /* it has had an event, so its seed is fixed */
     bool replaying;              /* from the journal: nothing is counted */
     uint64_t busy_at;            /* when it last had a producer, a client or a delay */

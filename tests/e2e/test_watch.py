@@ -85,6 +85,19 @@ class Agreement(Case):
             self.assertEqual(watcher.finish()["triggers"], 12)
         watcher.expect_replay("default.dcr")
 
+    def test_a_client_that_is_there_before_the_hello_with_the_seed_sees_no_tick_twice(self):
+        with Daemon("--record", self.dir) as daemon:
+            watcher = Watcher(self, daemon.listen, "--digests")
+            watcher.wait_for_tick(30)
+            with daemon.producer(seed=42) as server:
+                tick = server.play()["tick"]
+                watcher.wait_for_note("joined again").wait_for_tick(tick + 30)
+                server.ask(op="end")
+                watcher.finish()
+        replayed = self.detcord("replay", "default.dcr", "--digests").stdout.splitlines()
+        self.assertEqual(len(set(watcher.lines())), len(watcher.lines()))
+        self.assertLessEqual(set(watcher.lines()), set(replayed))
+
     def test_another_catalogue_is_downloaded_and_the_built_in_one_is_not(self):
         patch = self.dir / "patch.json"
         patch.write_text('{"effects": {"m67": {"explosion": {"shrapnel": {"count": 7}}}}}')
