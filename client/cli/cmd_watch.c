@@ -11,6 +11,7 @@
 #include <string.h>
 
 #define FOREVER 1e9
+#define LONGEST_FRAME 0.25
 #define FRAME (1.0 / DC_TICK_RATE)
 
 typedef struct watcher {
@@ -92,6 +93,8 @@ static int follow(watcher *watch) {
         dc_replica_state state = dc_client_update(watch->client, elapsed - watch->elapsed);
         dc_replica_stats stats;
         dc_client_get_stats(watch->client, &stats);
+        /* Time for which we were stopped is not time for which the daemon was silent. */
+        watch->last_live += DC_MAX(elapsed - watch->elapsed - LONGEST_FRAME, 0);
         watch->elapsed = elapsed;
         note_changes(watch, state, &stats);
         if (watch->notices) {

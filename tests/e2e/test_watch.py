@@ -98,6 +98,15 @@ class Agreement(Case):
         self.assertEqual(len(set(watcher.lines())), len(watcher.lines()))
         self.assertLessEqual(set(watcher.lines()), set(replayed))
 
+    def test_a_client_that_is_frozen_for_longer_than_it_would_wait_comes_back(self):
+        with Daemon("--client-timeout-seconds", 1) as daemon:
+            watcher = Watcher(self, daemon.listen, "--wait", 3).wait_for_note()
+            watcher.process.send_signal(signal.SIGSTOP)
+            time.sleep(3)
+            wait_for(lambda: daemon.metric("detcord_net_timeouts_total"), "the daemon to drop it")
+            watcher.process.send_signal(signal.SIGCONT)
+            watcher.wait_for_note("joined again")
+
     def test_another_catalogue_is_downloaded_and_the_built_in_one_is_not(self):
         patch = self.dir / "patch.json"
         patch.write_text('{"effects": {"m67": {"explosion": {"shrapnel": {"count": 7}}}}}')
