@@ -211,7 +211,7 @@ static int64_t shielded_parts_in(double seconds, double scale) {
 
 dc_status dc_local_update(dc_local *local, double seconds, dc_error *error) {
     if (!(seconds >= 0) || !isfinite(seconds)) {
-        return DC_FAIL(error, DC_INVALID, "seconds is %g; it must be a finite number of seconds, at least 0", seconds);
+        return DC_FAIL(error, DC_INVALID, "%g seconds cannot pass; give a finite number, at least 0", seconds);
     }
     if (dc_authority_paused(local->authority)) {
         return DC_OK;

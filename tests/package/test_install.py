@@ -55,6 +55,9 @@ class Install(Case):
             self.assertIn(word, completion.read_text())
         self.run_ok(usr / "bin/detcordd", "--config", usr / "share/detcord/detcordd.json", "--check")
 
+        self.run_ok("cmake", "-S", usr / "share/doc/detcord/examples", "-B", "examples", f"-DCMAKE_PREFIX_PATH={usr}")
+        self.run_ok("cmake", "--build", "examples")
+
         game = self.build_game("found", f"-DCMAKE_PREFIX_PATH={usr}")
         self.assert_plays_locally(game / "local_game", usr / "bin/detcord")
         self.assert_watch_a_daemon([game / "client_game", game / "static_client_game"], usr / "bin")

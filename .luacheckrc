@@ -1,0 +1,3 @@
+std = "luajit"
+read_globals = {"minetest", "vector"}
+globals = {"tnt"}

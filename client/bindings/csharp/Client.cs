@@ -1,0 +1,101 @@
+using System;
+using System.Runtime.ExceptionServices;
+using System.Runtime.InteropServices;
+
+namespace Detcord {
+    /// <summary>A live match from a daemon: see detcord/client.h.</summary>
+    public sealed unsafe class Client : Owner {
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        delegate void TickCallback(IntPtr user, uint tick, IntPtr confirmed);
+
+        static readonly TickCallback callback = OnTick;
+        readonly Pack pack;
+        GCHandle self;
+        ExceptionDispatchInfo thrown;
+
+        /// <summary>Raised during Update for each confirmed tick: the place to take digests. Its handlers must not
+        /// call into the client.</summary>
+        public event Action<uint, World> TickConfirmed;
+
+        /// <summary>Without a pack, the daemon's is downloaded.</summary>
+        public Client(DcClientDef def, Pack pack = null) {
+            def.Pack = pack == null ? IntPtr.Zero : pack.Handle;
+            self = GCHandle.Alloc(this);
+            def.User = (void*)GCHandle.ToIntPtr(self);
+            def.OnTick = Marshal.GetFunctionPointerForDelegate(callback);
+            IntPtr made;
+            DcError error;
+            if (Native.dc_client_create(&def, &made, &error) != DcStatus.Ok) {
+                self.Free();
+                throw DetcordException.From(&error);
+            }
+            Handle = made;
+            this.pack = pack;
+            pack?.Retain();
+        }
+
+        // An exception must not unwind through C, so Update throws it afterwards.
+        [MonoPInvokeCallback(typeof(TickCallback))]
+        static void OnTick(IntPtr user, uint tick, IntPtr confirmed) {
+            var client = (Client)GCHandle.FromIntPtr(user).Target;
+            try {
+                client.TickConfirmed?.Invoke(tick, new World(confirmed));
+            } catch (Exception exception) {
+                client.thrown = client.thrown ?? ExceptionDispatchInfo.Capture(exception);
+            }
+        }
+
+        public DcReplicaState Update(double seconds) {
+            DcReplicaState state = Native.dc_client_update(Handle, seconds);
+            ExceptionDispatchInfo failure = thrown;
+            thrown = null;
+            failure?.Throw();
+            return state;
+        }
+
+        public DcReplicaState State => Native.dc_client_get_state(Handle);
+        public World World => new World(Native.dc_client_world(Handle));
+        public World Confirmed => new World(Native.dc_client_confirmed(Handle));
+        public float Fraction => Native.dc_client_fraction(Handle);
+
+        /// <summary>Why the last connection failed, or null. It makes a new object each time.</summary>
+        public DetcordException Error => DetcordException.From(Native.dc_client_error(Handle));
+
+        /// <summary>What happened in the last update.</summary>
+        public DcNoticeList Notices {
+            get {
+                uint count;
+                DcNotice* notices = Native.dc_client_notices(Handle, &count);
+                return new DcNoticeList(notices, count);
+            }
+        }
+
+        public DcReplicaStats Stats {
+            get {
+                DcReplicaStats stats;
+                Native.dc_client_get_stats(Handle, &stats);
+                return stats;
+            }
+        }
+
+        public void SetCamera(DcVec3 eye) => Native.dc_client_set_camera(Handle, eye);
+        public void ClearCamera() => Native.dc_client_clear_camera(Handle);
+        public void SetRenderDelay(double seconds) => Native.dc_client_set_render_delay(Handle, seconds);
+        public void Wait(double seconds) => Native.dc_client_wait(Handle, seconds);
+
+        /// <summary>Shows the event at once. If it cannot, the daemon's own still comes.</summary>
+        public bool TryPredict(DcEvent play, uint key) {
+            play.Key = key;
+            play.Given |= DcGiven.Key;
+            return Native.dc_client_predict(Handle, &play, null) == DcStatus.Ok;
+        }
+
+        public bool Cancel(uint key) => Native.dc_client_cancel(Handle, key);
+
+        protected override void Destroy(IntPtr handle) {
+            Native.dc_client_destroy(handle);
+            self.Free();
+            pack?.Release();
+        }
+    }
+}

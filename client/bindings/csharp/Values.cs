@@ -1,0 +1,77 @@
+// Conveniences for the generated structs.
+using System;
+
+namespace Detcord {
+    public partial struct DcVec3 {
+        public DcVec3(double x, double y, double z) {
+            X = x;
+            Y = y;
+            Z = z;
+        }
+    }
+
+    public unsafe partial struct DcEvent {
+        /// <summary>An event with its defaults. An optional number counts only if its bit is set in Given.</summary>
+        public static DcEvent Of(DcEventOp op) {
+            DcEvent made;
+            Native.dc_event_init(&made, (UIntPtr)sizeof(DcEvent), op);
+            return made;
+        }
+
+        public static DcEvent Play(Text effect, DcVec3 at) {
+            DcEvent made = Of(DcEventOp.Play);
+            made.Effect = effect;
+            made.At = at;
+            return made;
+        }
+
+        public static DcEvent Stop(uint handle) {
+            DcEvent made = Of(DcEventOp.Stop);
+            made.Handle = handle;
+            return made;
+        }
+    }
+
+    public unsafe partial struct DcCamera {
+        public static DcCamera LookAt(DcVec3 eye, DcVec3 target, float fov, float aspect) {
+            DcCamera made;
+            Native.dc_camera_look_at(&made, eye, target, fov, aspect);
+            return made;
+        }
+    }
+
+    public unsafe partial struct DcProfile {
+        /// <summary>"low", "medium", "high" or "unlimited".</summary>
+        public static DcProfile Preset(Text name) {
+            DcProfile made;
+            if (name.Bytes == null || !Native.dc_profile_preset(&made, name.Bytes)) {
+                throw new ArgumentException("there is no profile \"" + name + "\"");
+            }
+            return made;
+        }
+    }
+
+    public unsafe partial struct DcScreen {
+        public float this[DcChannel channel] {
+            get {
+                DcScreen copy = this;
+                return (uint)channel < (uint)DcChannel.Channels ? copy.Channel[(int)channel] : 0;
+            }
+        }
+    }
+
+    public unsafe partial struct DcDrawList {
+        public DcDrawBatchList BatchList => new DcDrawBatchList(Batches, BatchCount);
+        public DcQuadVertexList VertexList => new DcQuadVertexList(Vertices, 4 * QuadCount);
+        public DcInstanceList InstanceList => new DcInstanceList(Instances, InstanceCount);
+        public DcMeshInstanceList MeshList => new DcMeshInstanceList(Meshes, MeshCount);
+        public DcLightList LightList => new DcLightList(Lights, LightCount);
+    }
+
+    /// <summary>What a blast front means for one point: see detcord/blast.h.</summary>
+    public static unsafe class Blast {
+        public static double Arrival(DcNotice blast, DcVec3 point) => Native.dc_blast_arrival(&blast, point);
+        public static double Falloff(DcNotice blast, DcVec3 point) => Native.dc_blast_falloff(&blast, point);
+        public static bool InCone(DcNotice blast, DcVec3 point) => Native.dc_blast_in_cone(&blast, point);
+    }
+}

@@ -1,0 +1,168 @@
+// Packs, worlds and drawing.
+using System;
+
+namespace Detcord {
+    /// <summary>A baked catalogue. Its memory goes once it and every match and client that uses it are disposed.
+    /// </summary>
+    public sealed unsafe class Pack : Owner {
+        readonly IntPtr pack;
+        int users = 1;
+
+        Pack(IntPtr made) {
+            Handle = pack = made;
+        }
+
+        /// <summary>From the bytes of a file that `detcord bake` wrote.</summary>
+        public static Pack Load(byte[] bytes) {
+            IntPtr made;
+            DcError error;
+            fixed (byte* data = bytes) {
+                DetcordException.Check(Native.dc_pack_load(data, (UIntPtr)bytes.Length, null, &made, &error), &error);
+            }
+            return new Pack(made);
+        }
+
+        /// <summary>The built-in effects, patched by each JSON file in turn. Only this needs detcord-catalog.</summary>
+        public static Pack Bake(params string[] patches) {
+            IntPtr made;
+            DcError error;
+            fixed (IntPtr* paths = Array.ConvertAll(patches, path => (IntPtr)((Text)path).Bytes)) {
+                UIntPtr count = (UIntPtr)patches.Length;
+                DetcordException.Check(Native.dc_catalog_load((byte**)paths, count, null, &made, &error), &error);
+            }
+            return new Pack(made);
+        }
+
+        internal void Retain() => System.Threading.Interlocked.Increment(ref users);
+
+        internal void Release() {
+            if (System.Threading.Interlocked.Decrement(ref users) == 0) {
+                Native.dc_pack_destroy(pack);
+            }
+        }
+
+        protected override void Destroy(IntPtr handle) => Release();
+    }
+
+    /// <summary>A borrowed world: ask its owner for it again after each update.</summary>
+    public unsafe struct World {
+        public readonly IntPtr Handle;
+
+        public World(IntPtr handle) {
+            Handle = handle;
+        }
+
+        /// <summary>False for a client that has no pack and has not joined yet. Such a world can only be drawn.</summary>
+        public bool Exists => Handle != IntPtr.Zero;
+
+        IntPtr Real {
+            get {
+                if (!Exists) {
+                    throw new InvalidOperationException("there is no world yet; check Exists");
+                }
+                return Handle;
+            }
+        }
+
+        public uint Tick => Native.dc_world_tick(Real);
+        public ulong Digest => Native.dc_world_digest(Real);
+        public ulong GroundDigest => Native.dc_ledger_ground_digest(Native.dc_world_ledger(Real));
+        public double Height(double x, double z) => Native.dc_ledger_height(Native.dc_world_ledger(Real), x, z);
+
+        public DcWorldStats Stats {
+            get {
+                DcWorldStats stats;
+                Native.dc_world_get_stats(Real, &stats);
+                return stats;
+            }
+        }
+
+        internal DcNoticeList Notices {
+            get {
+                uint count;
+                DcNotice* notices = Native.dc_world_notices(Real, &count);
+                return new DcNoticeList(notices, count);
+            }
+        }
+
+        public DcScreen Screen(DcVec3 camera, float fraction) {
+            DcScreen screen;
+            Native.dc_world_screen(Real, camera, fraction, &screen);
+            return screen;
+        }
+
+        /// <summary>The number that notices give for this effect, or DcConstants.None.</summary>
+        public uint FindEffect(Text name) => Native.dc_pack_find(Native.dc_world_pack(Real), name.Bytes);
+
+        public bool TryGetEffect(uint effect, out DcEffectInfo info) {
+            DcEffectInfo found = default(DcEffectInfo);
+            bool exists = Native.dc_pack_effect(Native.dc_world_pack(Real), effect, &found);
+            info = found;
+            return exists;
+        }
+
+        public bool TryGetMesh(uint mesh, out DcMeshInfo info) {
+            DcMeshInfo found = default(DcMeshInfo);
+            bool exists = Native.dc_pack_mesh(Native.dc_world_pack(Real), mesh, &found);
+            info = found;
+            return exists;
+        }
+
+        public bool TryGetTexture(uint texture, out DcTextureInfo info) {
+            DcTextureInfo found = default(DcTextureInfo);
+            bool exists = Native.dc_pack_texture(Native.dc_world_pack(Real), texture, &found);
+            info = found;
+            return exists;
+        }
+    }
+
+    /// <summary>Turns a world into arrays to upload: see detcord/draw.h.</summary>
+    public sealed unsafe class Drawer : Owner {
+        public Drawer() : this(DcDrawerDef.Default) {}
+
+        public Drawer(DcDrawerDef def) {
+            IntPtr made;
+            DcError error;
+            DetcordException.Check(Native.dc_drawer_create(&def, &made, &error), &error);
+            Handle = made;
+        }
+
+        /// <summary>The arrays last until the next call. The first `attachmentCount` attachments are used.</summary>
+        public DcDrawList Fill(World world, DcDrawOptions options, DcAttachment[] attachments = null,
+                               int attachmentCount = 0) {
+            if ((uint)attachmentCount > (attachments == null ? 0 : attachments.Length)) {
+                throw new ArgumentOutOfRangeException(nameof(attachmentCount));
+            }
+            DcDrawList list;
+            DcError error;
+            fixed (DcAttachment* first = attachments) {
+                options.Attachments = first;
+                options.AttachmentCount = (uint)attachmentCount;
+                DetcordException.Check(Native.dc_draw_fill(Handle, world.Handle, &options, &list, &error), &error);
+            }
+            return list;
+        }
+
+        /// <summary>side x side pixels of R, G, B and A, top row first.</summary>
+        public static byte[] BuiltinTexture(DcBuiltin texture, int side) {
+            var pixels = new byte[checked(side * side * 4)];
+            DcError error;
+            fixed (byte* first = pixels) {
+                UIntPtr size = (UIntPtr)pixels.Length;
+                DetcordException.Check(Native.dc_builtin_fill(texture, (uint)side, first, size, &error), &error);
+            }
+            return pixels;
+        }
+
+        /// <summary>Two triangles a quad. They never change, so upload them once.</summary>
+        public static int[] QuadIndices(int quads) {
+            var indices = new int[checked(6 * quads)];
+            fixed (int* first = indices) {
+                Native.dc_quad_indices((uint*)first, (uint)quads);
+            }
+            return indices;
+        }
+
+        protected override void Destroy(IntPtr handle) => Native.dc_drawer_destroy(handle);
+    }
+}

@@ -1,0 +1,204 @@
+// The C# side of test_csharp.py: each command uses the binding and prints what it saw.
+using System;
+using System.Diagnostics;
+using System.Linq;
+using System.Reflection;
+using System.Runtime.InteropServices;
+using Detcord;
+
+static class Checks {
+    const double Tick = 1.0 / DcConstants.TickRate;
+    static readonly DcVec3 Eye = new DcVec3(0, 2, 90);
+
+    static void Print(uint tick, World world) => Console.WriteLine("{0} {1:x16}", tick, world.Digest);
+
+    static void Layout() {
+        foreach (Type type in typeof(DcVec3).Assembly.GetTypes().Where(type => type.Name.StartsWith("Dc"))) {
+            if (type.IsValueType && !type.IsEnum && type.GetProperty("Current") == null) {
+                Console.WriteLine("size {0} {1}", type.Name, Marshal.SizeOf(type));
+                foreach (FieldInfo field in type.GetFields(BindingFlags.Instance | BindingFlags.Public |
+                                                           BindingFlags.NonPublic)) {
+                    Type held = field.FieldType.IsEnum ? Enum.GetUnderlyingType(field.FieldType) : field.FieldType;
+                    Console.WriteLine("field {0} {1} {2} {3}", type.Name, field.Name, Marshal.OffsetOf(type, field.Name),
+                                      held.IsPointer ? IntPtr.Size : Marshal.SizeOf(held));
+                }
+            }
+        }
+        Marshal.PrelinkAll(typeof(Native));
+    }
+
+    static void PlayRecording(string path) {
+        using (var replay = new Replay(path)) {
+            replay.SetCamera(Eye);
+            while (replay.Step()) {
+                Print(replay.Tick - 1, replay.World);
+            }
+        }
+    }
+
+    static void PlayLocally() {
+        var def = DcLocalDef.Default;
+        def.Rules.Seed = 7;
+        var pack = Pack.Bake();
+        using (var match = new LocalMatch(pack, def)) {
+            pack.Dispose();
+            DcEvent claymore = DcEvent.Play("claymore", new DcVec3(1, 0.5, -2));
+            claymore.Direction = new DcVec3(1, 0, 0);
+            claymore.Given |= DcGiven.Direction;
+            claymore.Delay = 0.5;
+            match.Submit(claymore);
+            while (match.Tick < 120) {
+                match.Prewarm(Tick);
+                Print(match.Tick - 1, match.World);
+            }
+        }
+    }
+
+    static void Fail() {
+        using (var pack = Pack.Bake()) {
+            var match = new LocalMatch(pack);
+            Action[] mistakes = {() => match.Submit(DcEvent.Play("m76é", Eye)), () => new Replay("absent.dcr"),
+                                 () => Console.Write(match.Requests[0]), () => { match.Dispose(); match.Update(1); }};
+            foreach (Action mistake in mistakes) {
+                try {
+                    mistake();
+                } catch (DetcordException error) {
+                    Console.WriteLine("{0} {1}", error.Code, error.Message.Contains("m76é"));
+                } catch (Exception error) {
+                    Console.WriteLine(error.GetType().Name);
+                }
+            }
+        }
+    }
+
+    sealed class Game : IDisposable {
+        public readonly Client Client;
+        public readonly Producer Producer;
+        public int Started, Craters;
+        readonly Stopwatch clock = Stopwatch.StartNew();
+        double last;
+
+        public Game(string ingest, string listen) {
+            var server = DcProducerDef.Default;
+            server.Address = ingest;
+            Producer = new Producer(server);
+            var player = DcClientDef.Default;
+            player.PredictionTimeout = 5;
+            player.Address = listen;
+            Client = new Client(player);
+            while (Client.State != DcReplicaState.Live || Producer.State != DcProducerState.Live) {
+                Update();
+            }
+        }
+
+        public void Submit(DcEvent wanted) {
+            ulong id;
+            Producer.TrySubmit(wanted, out id);
+            Producer.Flush();
+        }
+
+        public void Update() {
+            Client.Wait(0.002);
+            double now = clock.Elapsed.TotalSeconds;
+            Producer.Update(now - last);
+            Client.Update(now - last);
+            last = now;
+            foreach (DcReply reply in Producer.Replies) {
+                Craters += reply.Kind == DcReplyKind.Request && reply.Request.Kind == DcNoticeKind.Crater ? 1 : 0;
+            }
+            foreach (DcNotice notice in Client.Notices) {
+                bool isGrenade = notice.Effect == Client.World.FindEffect("m67");
+                Started += notice.Kind == DcNoticeKind.Started && isGrenade ? 1 : 0;
+            }
+        }
+
+        public void Dispose() {
+            Client.Dispose();
+            Producer.Dispose();
+        }
+    }
+
+    static void PlayLive(string ingest, string listen) {
+        using (var game = new Game(ingest, listen)) {
+            game.Client.TickConfirmed += Print;
+            game.Client.SetCamera(new DcVec3(0, 0, 5000)); // if it stayed, the digests would be of less detail
+            game.Client.ClearCamera();
+            DcEvent grenade = DcEvent.Play("m67", new DcVec3(3, 0, 1));
+            bool predicted = game.Client.TryPredict(grenade, 5) && game.Client.TryPredict(grenade, 6);
+            bool cancelled = game.Client.Cancel(6) && !game.Client.Cancel(6);
+            grenade.Key = 5;
+            grenade.Given |= DcGiven.Key;
+            game.Submit(grenade);
+            while (game.Craters == 0 || game.Client.Confirmed.Tick < game.Producer.Stats.Tick + 30) {
+                game.Update();
+            }
+            game.Submit(DcEvent.Of(DcEventOp.End));
+            while (game.Producer.State != DcProducerState.Ended) {
+                game.Producer.Wait(0.01);
+                game.Producer.Update(0.01);
+            }
+            Console.Error.WriteLine("predicted {0} cancelled {1} craters {2} heard {3}", predicted, cancelled, game.Craters,
+                                    game.Started > 0);
+        }
+    }
+
+    static long Allocated(int times, Action action) {
+        long before = GC.GetAllocatedBytesForCurrentThread();
+        for (int i = 0; i < times; i++) {
+            action();
+        }
+        return GC.GetAllocatedBytesForCurrentThread() - before;
+    }
+
+    static void MeasureGarbage(string ingest, string listen, string path) {
+        using (var game = new Game(ingest, listen))
+        using (var pack = Pack.Bake())
+        using (var match = new LocalMatch(pack))
+        using (var replay = new Replay(path))
+        using (var drawer = new Drawer()) {
+            long quads = 0;
+            double sum = 0;
+            var attachments = new DcAttachment[1];
+            game.Client.TickConfirmed += (tick, world) => sum += world.Tick;
+            Action<World, float> draw = (world, fraction) => {
+                var options = DcDrawOptions.Default;
+                options.Camera = DcCamera.LookAt(Eye, new DcVec3(), 60, 1);
+                options.Fraction = fraction;
+                DcDrawList list = drawer.Fill(world, options, attachments, 1);
+                foreach (DcDrawBatch batch in list.BatchList) {
+                    quads += batch.Kind == DcBatchKind.Quads ? batch.Count : 0;
+                }
+                sum += world.Screen(Eye, fraction)[DcChannel.Shake] + world.Height(0, 0) + world.Stats.Particles;
+            };
+            Action frame = () => {
+                DcEvent grenade = DcEvent.Play("m67", new DcVec3());
+                game.Submit(grenade);
+                game.Client.SetCamera(Eye);
+                game.Client.SetRenderDelay(0.05);
+                game.Update();
+                draw(game.Client.World, game.Client.Fraction);
+                replay.SetCamera(Eye);
+                replay.Update(Tick);
+                draw(replay.World, replay.Fraction);
+                match.Submit(grenade);
+                match.Update(Tick);
+                foreach (DcNotice request in match.Requests) {
+                    sum += Blast.Falloff(request, Eye);
+                }
+                match.ClearNotices();
+                draw(match.World, match.Fraction);
+            };
+            while (game.Started == 0 || game.Craters == 0 || sum == 0) {
+                frame();
+            }
+            Allocated(20, frame);
+            long bytes = Allocated(200, frame);
+            Console.WriteLine("{0} {1} {2}", bytes, Allocated(1, () => GC.KeepAlive(new object())), quads);
+        }
+    }
+
+    static void Main(string[] arguments) {
+        typeof(Checks).GetMethod(arguments[0], BindingFlags.Static | BindingFlags.NonPublic)
+            .Invoke(null, arguments.Skip(1).ToArray<object>());
+    }
+}
