@@ -64,6 +64,11 @@ class Answers(DaemonCase):
         self.assertEqual([answer.get("code") for answer in answers], [*lines.values(), None])
         self.assertEqual([daemon.errors(code) for code in lines.values()], [1] * len(lines))
 
+    def test_nesting_is_too_deep_however_far_past_the_limit_it_goes(self):
+        lines = b"".join(b'{"op":"ping","t":' + b"[" * depth + b"]" * depth + b"}\n" for depth in (9, 200, 5000))
+        self.assertEqual([answer["code"] for answer in json_lines(exchange(self.start(), lines).decode())],
+                         ["too_deep"] * 3)
+
     def test_lost_framing_gets_an_error_before_the_hang_up(self):
         with connect(self.start().ingest) as connection:
             connection.sendall(b"\x81\xc1" + bytes(100000))

@@ -15,7 +15,7 @@
  * (cJSON_Duplicate) between trees of one dc_json. Trees live in cJSON's own heap, which has no allocator per call.
  * Walk them with cJSON_ArrayForEach, because indexing takes linear time.
  *
- * Error codes: "bad_json", "too_large", "unknown_field", "missing_field" and "bad_value". */
+ * Error codes: "bad_json", "too_large", "too_deep", "unknown_field", "missing_field" and "bad_value". */
 #ifndef DC_CATALOG_JSON_H
 #define DC_CATALOG_JSON_H
 

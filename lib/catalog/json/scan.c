@@ -42,8 +42,8 @@ static uint32_t column_now(scanner *scan) {
     return scan->column;
 }
 
-static void report(scanner *scan, dc_status status, const char *format, ...) DC_PRINTF(3, 4);
-static void report(scanner *scan, dc_status status, const char *format, ...) {
+static void report(scanner *scan, dc_status status, const char *code, const char *format, ...) DC_PRINTF(4, 5);
+static void report(scanner *scan, dc_status status, const char *code, const char *format, ...) {
     char message[300];
     va_list arguments;
     va_start(arguments, format);
@@ -53,11 +53,11 @@ static void report(scanner *scan, dc_status status, const char *format, ...) {
     location.file = scan->text->name ? scan->text->name : "";
     location.line = scan->line;
     location.column = column_now(scan);
-    dc_json_error_at(&location, scan->error, status, status == DC_LIMIT ? "too_large" : "bad_json", message);
+    dc_json_error_at(&location, scan->error, status, code, message);
 }
 
-#define FAIL(scan, ...) (report(scan, DC_INVALID, __VA_ARGS__), DC_INVALID)
-#define FAIL_LIMIT(scan, ...) (report(scan, DC_LIMIT, __VA_ARGS__), DC_LIMIT)
+#define FAIL(scan, ...) (report(scan, DC_INVALID, "bad_json", __VA_ARGS__), DC_INVALID)
+#define FAIL_LIMIT(scan, code, ...) (report(scan, DC_LIMIT, code, __VA_ARGS__), DC_LIMIT)
 
 static bool after_decimal_comma(const scanner *scan) {
     return is_digit(peek(scan)) && scan->at - scan->start >= 2 && scan->at[-1] == ',' && is_digit(scan->at[-2]);
@@ -309,7 +309,7 @@ static dc_status add_place(scanner *scan, size_t name, bool in_array) {
     dc_json *json = scan->json;
     uint32_t most = json->max_values ? json->max_values : DC_JSON_MAX_VALUES;
     if (json->place_count - scan->first_place >= most || json->place_count >= 1U << 28) {
-        return FAIL_LIMIT(scan, "too large: the limit is %u values", (unsigned)most);
+        return FAIL_LIMIT(scan, "too_large", "too large: the limit is %u values", (unsigned)most);
     }
     if (json->names.failed || (json->place_count == json->place_capacity &&
                                !dc_reserve(&json->allocator, &json->places, &json->place_capacity,
@@ -428,7 +428,7 @@ static dc_status scan_container(scanner *scan, uint32_t slots_used) {
     dc_json *json = scan->json;
     uint32_t most = json->max_depth ? DC_MIN(json->max_depth, DC_JSON_MAX_DEPTH) : DC_JSON_MAX_DEPTH;
     if (++scan->depth > most) {
-        return FAIL_LIMIT(scan, "nested too deeply: the limit is %u levels", (unsigned)most);
+        return FAIL_LIMIT(scan, "too_deep", "nested too deeply: the limit is %u levels", (unsigned)most);
     }
     uint32_t outer = scan->container;
     scan->container = json->place_count - 1;
