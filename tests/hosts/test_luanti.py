@@ -60,23 +60,32 @@ class Luanti(DaemonCase):
     def wait_for_joins(self, count):
         self.wait_for(lambda: self.log.read_text().count("joined the match mine") >= count, "the mod to join")
 
-    def test_after_a_restart_of_the_daemon_tnt_plays_once_and_its_crater_is_dug(self):
+    def report(self, name):
+        self.wait_for((self.world / name).exists, name)
+        return json.loads((self.world / name).read_text())
+
+    def test_tnt_works_alone_and_through_a_daemon_that_comes_and_goes(self):
         daemon = self.start()
+        daemon.kill()
         self.start_luanti(daemon.ingest)
+        self.assertEqual(self.report("alone.json"), {"gone": True})
+        daemon = self.start(ingest=daemon.ingest)
         self.wait_for_joins(1)
         daemon.kill()
         daemon = self.start("--record", self.dir, ingest=daemon.ingest)
         self.wait_for_joins(2)
         (self.world / "light").touch()
-        self.wait_for((self.world / "holes.json").exists, "the crater")
+        seen = self.report("linked.json")
         daemon.stop()
 
         events = json_lines(self.detcord("events", "mine.dcr").stdout)
         plays = [(line["effect"], line["at"]) for line in events if line["op"] == "play"]
-        self.assertEqual(plays, [("c4", [8, 39.5, 8])])
+        self.assertEqual(plays, [("c4", [8, 39.5, 8]), ("molotov", [8, 55.5, 8])])
         crater, = (line for line in events if line["op"] == "crater")
         bowl = {(8 + x, 39 - down, 8 + z) for x, z, down in itertools.product(range(-7, 8), range(-7, 8), range(6))
                 if (x * x + z * z) / crater["radius"] ** 2 + ((down + 0.5) / crater["depth"]) ** 2 <= 1}
-        holes = {(hole["x"], hole["y"], hole["z"]) for hole in json.loads((self.world / "holes.json").read_text())}
+        holes = {(hole["x"], hole["y"], hole["z"]) for hole in seen["holes"]}
         self.assertGreater(len(bowl), 20)
         self.assertEqual(holes, bowl)
+        # At scale 1.5, c4 kills at 9 m and is harmless at 27 m, and it pushes at 13 m/s.
+        self.assertEqual((seen["hp"], seen["pushed"]), (10, {"x": 6.5, "y": 0, "z": 0}))

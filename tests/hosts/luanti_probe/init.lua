@@ -1,7 +1,8 @@
--- Stands in for a player. Once the file "light" is in the world's folder it lights TNT on a slab of stone, and when the
--- stone under it has gone it writes what is missing from the slab to "holes.json".
+-- Stands in for a player, and reports through files in the world's folder.
+-- At once it blows up a stone, for "alone.json". When the file "light" appears it lights TNT on a slab of stone and
+-- then throws a molotov on a plank, for "linked.json".
 
-local TNT = vector.new(8, 40, 8)
+local TNT, STONE, PLANK = vector.new(8, 40, 8), vector.new(8, 70, 8), vector.new(8, 55, 8)
 local LOW, HIGH = TNT:offset(-7, -6, -7), TNT:offset(7, -1, 7)
 local folder = minetest.get_worldpath()
 
@@ -13,27 +14,56 @@ local function when(condition, act)
     end
 end
 
-local function report()
-    local holes = minetest.find_nodes_in_area(LOW, HIGH, "air")
-    minetest.safe_file_write(folder .. "/holes.json", minetest.write_json(holes))
+local function is(pos, name)
+    return minetest.get_node(pos).name == name
+end
+
+local function report(name, what)
+    minetest.safe_file_write(folder .. "/" .. name, minetest.write_json(what))
+end
+
+-- No client can connect here, so the mod, and only the mod, is shown a make-believe player 18 m from the blast.
+local hp, pushed = 20, nil
+local player = {
+    get_pos = function() return TNT:offset(18, -0.5, 0) end,
+    get_properties = function() return {hp_max = 20} end,
+    get_hp = function() return hp end,
+    set_hp = function(_, value) hp = value end,
+    add_velocity = function(_, velocity) pushed = velocity end,
+}
+local real_players = minetest.get_connected_players
+rawset(minetest, "get_connected_players", function()
+    return debug.getinfo(2, "S").source:find("detcord/init.lua", 1, true) and {player} or real_players()
+end)
+
+local function throw_molotov()
+    minetest.settings:set("detcord.effect", "molotov")
+    minetest.set_node(PLANK, {name = "default:wood"})
+    tnt.boom(PLANK:offset(0, 1, 0))
+    when(function() return is(PLANK:offset(0, 1, 0), "fire:basic_flame") end, function()
+        report("linked.json", {holes = minetest.find_nodes_in_area(LOW, HIGH, "air"), hp = hp, pushed = pushed})
+    end)
 end
 
 local function light()
     minetest.bulk_set_node((minetest.find_nodes_in_area(LOW, HIGH, "air")), {name = "default:stone"})
     minetest.set_node(TNT, {name = "tnt:tnt"})
     minetest.registered_nodes["tnt:tnt"].on_ignite(TNT)
-    when(function()
-        return minetest.get_node(TNT:offset(0, -1, 0)).name == "air"
-    end, report)
+    when(function() return is(TNT:offset(0, -1, 0), "air") end, throw_molotov)
+end
+
+local function begin()
+    minetest.forceload_block(TNT, true)
+    minetest.set_node(STONE, {name = "default:stone"})
+    tnt.boom(STONE:offset(0, 1, 0), {radius = 2})
+    report("alone.json", {gone = is(STONE, "air")})
+    when(function() return table.concat(minetest.get_dir_list(folder, false), " "):find("light") end, light)
 end
 
 minetest.after(0, function()
-    minetest.emerge_area(LOW, TNT, function(_, _, remaining)
+    minetest.emerge_area(LOW, STONE, function(_, _, remaining)
         if remaining == 0 then
-            minetest.forceload_block(TNT, true)
-            when(function()
-                return table.concat(minetest.get_dir_list(folder, false), " "):find("light")
-            end, light)
+            minetest.after(0, begin)
         end
     end)
 end)
