@@ -154,6 +154,8 @@ START_TEST(the_renderer_is_told_how_to_draw) {
                   forms[_i]);
     dc_emitter_info info;
     dc_texture_info texture;
+    ck_assert(!dc_pack_emitter(stage.pack, dc_pack_emitter_count(stage.pack), &info));
+    ck_assert(dc_pack_emitter(stage.pack, dc_pack_emitter_count(stage.pack) - 1, &info));
     ck_assert(dc_pack_emitter(stage.pack, 0, &info) && dc_pack_texture(stage.pack, info.texture, &texture));
     ck_assert_int_eq(info.form, _i);
     ck_assert(info.blend == DC_BLEND_MULTIPLY && info.faces == DC_FACES_BACK && info.order == -3 && info.lit);
