@@ -158,5 +158,5 @@ int32_t dc_get_within(dc_reader *reader, int32_t magnitude) {
 }
 
 uint64_t dc_hash_bytes(const void *bytes, size_t size, uint64_t seed) {
-    return XXH64(bytes, size, seed);
+    return XXH64(bytes ? bytes : "", bytes ? size : 0, seed);
 }

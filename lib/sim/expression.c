@@ -45,7 +45,7 @@ float dc_run_code(const dc_scope *scope, uint32_t start) {
         top = value; \
         break; \
     }
-    // NOLINTBEGIN(clang-analyzer-core.uninitialized.*): dc_code_is_sound has checked the stack's depth
+    // NOLINTBEGIN(clang-analyzer-core.*): dc_code_is_sound has checked the stack's depth
     for (;;) {
         // clang-format off
         switch (*word++) {
@@ -88,7 +88,7 @@ float dc_run_code(const dc_scope *scope, uint32_t start) {
             return top;
         }
     }
-    // NOLINTEND(clang-analyzer-core.uninitialized.*)
+    // NOLINTEND(clang-analyzer-core.*)
 }
 
 static bool operands_are_sound(const dc_tables *tables, const uint32_t *word) {

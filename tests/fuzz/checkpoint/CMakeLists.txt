@@ -1,2 +1,2 @@
 dc_fuzzer(checkpoint SOURCES fuzz_checkpoint.c LIBRARIES dc_replay)
-target_compile_definitions(fuzz_checkpoint PRIVATE GOLDEN="${PROJECT_SOURCE_DIR}/tests/golden/features.dcr")
+target_compile_definitions(fuzz_checkpoint PRIVATE DC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -6,6 +6,10 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+#ifndef DC_SOURCE_DIR
+#define DC_SOURCE_DIR "."
+#endif
+
 static dc_replay *replay;
 static dc_bytes real;
 static dc_ledger *ledger;
@@ -14,7 +18,7 @@ static dc_world *world;
 static void set_up(void) {
     dc_replay_def source;
     dc_replay_def_init(&source, sizeof source);
-    source.path = GOLDEN;
+    source.path = DC_SOURCE_DIR "/tests/golden/features.dcr";
     dc_world_def def;
     dc_world_def_init(&def, sizeof def);
     dc_profile_from_budget(&def.view.profile, 300);
