@@ -6,6 +6,7 @@
 #include "protocol/recording/parity.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 typedef struct verification {
     const char *path;
@@ -88,8 +89,11 @@ static void print_text(const verification *self) {
 
 /* Most of a short file is its catalogue, and the program usually has a copy of that. */
 static dc_status open_damaged(const cli_args *args, verification *self, dc_error *error) {
-    dc_pack *spare = cli_load_catalog(args);
     on_finding(self, DC_NONE, error);
+    if (strcmp(error->code, "cut") == 0) {
+        return DC_FAIL(error, DC_DAMAGED, "nothing can be played or saved");
+    }
+    dc_pack *spare = cli_load_catalog(args);
     dc_status status =
         dc_recording_salvage(&self->recording, dc_restored_read, &self->file, self->file.size, spare, NULL);
     dc_pack_destroy(spare);

@@ -215,6 +215,12 @@ class Faults(RecordingCase):
                 break
         self.assertLessEqual({2, 3, 4, 5, 6}, kept)
 
+    def test_a_cut_in_the_catalogue_is_one_finding_with_its_place(self):
+        self.sim(SHOTS)
+        self.alter("a.dcr", lambda data: data.__delitem__(slice(5000, None)))
+        (finding,) = self.json("verify", "b.dcr", status=1)["findings"]
+        self.assertIn("cut short at byte 5000", finding["message"])
+
     def test_damage_is_placed_and_a_repair_never_touches_the_original(self):
         self.sim_small(fixture.skirmish(400))
         place = (self.dir / "a.dcr").stat().st_size - 1500
