@@ -230,3 +230,12 @@ class ExplosionTables(Importing):
         self.assertIn("mine.heatLifeScale: ", self.convert({"mine": {**self.MINE, "heatLifeScale": 2}}).stderr)
         refusal = self.convert({"mine": {**self.MINE, "lethal": -1}}, status=2).stderr
         self.assertIn("mine.lethal: expected a number from 0", refusal)
+
+
+class AsSaved(Importing):
+    def test_a_node_saved_by_itself_is_read_as_a_document_of_that_node(self):
+        self.convert({"object": emitter()})
+        whole = self.output()
+        self.convert(emitter())
+        self.assertEqual(self.output(), whole)
+        self.assertEqual(list(whole["effects"]), ["puff"])

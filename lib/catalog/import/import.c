@@ -35,7 +35,7 @@ static const char *foreign_format(const uint8_t *bytes, size_t size) {
 static void convert_tree(dc_importer *in, const cJSON *root) {
     if (dc_is_explosion_table(root)) {
         dc_import_explosions(in, root);
-    } else if (dc_in_take(in, root, "object") || dc_json_get(root, "metadata")) {
+    } else if (dc_in_take(in, root, "object") || dc_json_get(root, "metadata") || dc_is_quarks_node(root)) {
         dc_import_quarks(in, root);
     } else if (dc_json_get(root, "effects")) {
         dc_in_fail(in, root, DC_UNSUPPORTED, "this is a detcord catalogue already; use it as it is");

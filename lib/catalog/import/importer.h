@@ -51,6 +51,8 @@ typedef struct dc_importer {
     dc_import *result;
 } dc_importer;
 
+/* A node with no document round it, as toJSON gives in babylon.quarks. */
+bool dc_is_quarks_node(const cJSON *root);
 void dc_import_quarks(dc_importer *in, const cJSON *root);
 bool dc_is_explosion_table(const cJSON *root);
 void dc_import_explosions(dc_importer *in, const cJSON *root);

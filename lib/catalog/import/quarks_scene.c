@@ -254,13 +254,17 @@ static void choose_name(dc_q_scene *scene, const cJSON *object) {
     dc_in_name(scene->name, *own ? own : *stem ? stem : "imported", 0, true);
 }
 
+bool dc_is_quarks_node(const cJSON *root) {
+    return dc_json_get(root, "type") && (dc_json_get(root, "ps") || dc_json_get(root, "children"));
+}
+
 void dc_import_quarks(dc_importer *in, const cJSON *root) {
     dc_q_scene scene = {.in = in, .root = root};
     const cJSON *format = dc_in_take(in, dc_in_object(in, root, "metadata"), "quarksFormat");
     uint32_t version = 0;
-    const cJSON *object = NULL;
+    const cJSON *object = dc_is_quarks_node(root) ? root : NULL;
     dc_in_check(in, dc_json_u32(&in->json, format, 0, 1000000, &version, dc_in_error(in)));
-    if (!dc_in_check(in, dc_json_require(&in->json, root, "object", &object, dc_in_error(in)))) {
+    if (!object && !dc_in_check(in, dc_json_require(&in->json, root, "object", &object, dc_in_error(in)))) {
         return;
     }
     scene.format = (int)version;
