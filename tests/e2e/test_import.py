@@ -239,3 +239,9 @@ class AsSaved(Importing):
         self.convert(emitter())
         self.assertEqual(self.output(), whole)
         self.assertEqual(list(whole["effects"]), ["puff"])
+
+    def test_a_type_in_the_wrong_case_is_refused_rather_than_left_out(self):
+        for settings in ({"shape": {"type": "Cone"}}, {"startLife": {"type": "constantValue", "value": 1}},
+                         {"behaviors": [{"type": "applyforce"}]}, {"startColor": {"type": "GRADIENT"}}):
+            done = self.convert(document(emitter(**settings)), status=2)
+            self.assertRegex(done.stderr, r"in\.json:1:\d+: .*\.type: .*case-sensitive")

@@ -22,6 +22,9 @@ typedef struct dc_q_value {
     const cJSON *node;
 } dc_q_value;
 
+/* The object's "type". One that is known only in another case is an error, not a kind to be left out. */
+const char *dc_q_type(dc_importer *in, const cJSON *object, const char *standard);
+
 void dc_q_set_range(dc_q_value *value, double low, double high);
 void dc_q_read_value(dc_importer *in, const cJSON *object, const char *key, double standard, dc_q_value *value);
 

@@ -90,7 +90,7 @@ static void read_gradient(dc_importer *in, const cJSON *node, gradient *ramp) {
 static void read_band(dc_importer *in, const cJSON *node, band *colors) {
     memset(colors, 0, sizeof *colors);
     colors->node = node;
-    const char *type = dc_in_text(in, node, "type", NULL);
+    const char *type = dc_q_type(in, node, NULL);
     if (!type || strcmp(type, "ConstantColor") == 0) {
         add_color(in, type ? dc_in_take(in, node, "color") : node, &colors->side[0], 0);
     } else if (strcmp(type, "ColorRange") == 0 || strcmp(type, "RandomColor") == 0) {

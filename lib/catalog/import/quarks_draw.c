@@ -82,7 +82,7 @@ static void put_euler(dc_q_emitter *emitter, const cJSON *generator, dc_q_value 
 static void put_start_rotation(dc_q_emitter *emitter) {
     dc_importer *in = emitter->in;
     const cJSON *generator = dc_in_take(in, emitter->system, "startRotation");
-    const char *type = dc_in_text(in, generator, "type", "");
+    const char *type = dc_q_type(in, generator, "");
     bool axis_angle = strcmp(type, "AxisAngle") == 0;
     bool euler = strcmp(type, "Euler") == 0;
     bool any = strcmp(type, "RandomQuat") == 0;
@@ -132,7 +132,7 @@ static void put_trail(dc_q_emitter *emitter, const cJSON *settings, cJSON *draw)
 }
 
 static bool is_plain_quad(dc_importer *in, const cJSON *geometry) {
-    const char *type = dc_in_text(in, geometry, "type", "");
+    const char *type = dc_q_type(in, geometry, "");
     if (strncmp(type, "Plane", 5) == 0) {
         return dc_in_number(in, geometry, "width", 1) == 1 && dc_in_number(in, geometry, "height", 1) == 1;
     }
@@ -218,7 +218,7 @@ static void put_blend(dc_q_emitter *emitter, const cJSON *material) {
 static void put_faces(dc_q_emitter *emitter, const cJSON *material) {
     static const char *const faces[] = {"front", "back", "both", NULL};
     dc_importer *in = emitter->in;
-    const char *type = dc_in_text(in, material, "type", "");
+    const char *type = dc_q_type(in, material, "");
     int side = (int)dc_in_clamped(in, material, "side", strncmp(type, "Mesh", 4) == 0 ? 0 : 2, 0, 2);
     dc_in_check(
         in, dc_json_choice(&in->json, dc_in_take(in, emitter->system, "renderFace"), faces, &side, dc_in_error(in)));

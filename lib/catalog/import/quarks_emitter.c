@@ -254,7 +254,7 @@ static void put_size(dc_q_emitter *emitter) {
     dc_importer *in = emitter->in;
     const cJSON *given = dc_json_get(emitter->system, "startSize");
     dc_q_value size;
-    if (strcmp(dc_in_text(in, given, "type", ""), "Vector3Function") != 0) {
+    if (strcmp(dc_q_type(in, given, ""), "Vector3Function") != 0) {
         dc_q_read_value(in, emitter->system, "startSize", 1, &size);
         dc_q_put_range(in, emitter->out, "size", &size, 0, DC_IMPORT_BIG);
         emitter->size = fabs(dc_q_mean(&size));

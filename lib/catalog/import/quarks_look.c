@@ -68,7 +68,7 @@ static void color_by_speed(dc_q_emitter *emitter, const cJSON *behavior) {
 
 static const cJSON *per_axis(dc_q_emitter *emitter, const cJSON *behavior) {
     const cJSON *size = dc_in_take(emitter->in, behavior, "size");
-    return strcmp(dc_in_text(emitter->in, size, "type", ""), "Vector3Function") == 0 ? size : NULL;
+    return strcmp(dc_q_type(emitter->in, size, ""), "Vector3Function") == 0 ? size : NULL;
 }
 
 static void size_over_life(dc_q_emitter *emitter, const cJSON *behavior) {
@@ -193,7 +193,7 @@ static void rotation_3d_over_life(dc_q_emitter *emitter, const cJSON *behavior) 
         return;
     }
     const cJSON *generator = dc_in_object(in, behavior, "angularVelocity");
-    const char *type = dc_in_text(in, generator, "type", "");
+    const char *type = dc_q_type(in, generator, "");
     double axis[3] = {0};
     dc_q_value spin = {.node = generator};
     if (strcmp(type, "AxisAngle") == 0) {
@@ -263,7 +263,7 @@ static void report_repeat(dc_importer *in, const cJSON *first, const cJSON *beha
     bool single = strstr(type, "SpeedOverLife") || strstr(type, "Direction") || strcmp(type, "Noise") == 0 ||
                   strcmp(type, "TurbulenceField") == 0;
     for (; single && first != behavior; first = first->next) {
-        if (strcmp(dc_in_text(in, first, "type", ""), type) == 0) {
+        if (strcmp(dc_q_type(in, first, ""), type) == 0) {
             dc_in_note(in, behavior, "an emitter has one of these; this one replaces the one before");
             return;
         }
@@ -284,14 +284,14 @@ void dc_q_put_behaviors(dc_q_emitter *emitter) {
     uint64_t bit = 1;
     for (const cJSON *behavior = first; behavior; behavior = behavior->next, bit <<= 1) {
         dc_in_check(in, dc_json_object(&in->json, behavior, dc_in_error(in)));
-        const char *type = dc_in_text(in, behavior, "type", "");
+        const char *type = dc_q_type(in, behavior, "");
         report_repeat(in, first, behavior, type);
         moved |= dc_q_put_motion(emitter, &motion, behavior, type) ? bit : 0;
     }
     dc_q_finish_motion(emitter, &motion);
     bit = 1;
     for (const cJSON *behavior = first; behavior; behavior = behavior->next, bit <<= 1) {
-        const char *type = dc_in_text(in, behavior, "type", "");
+        const char *type = dc_q_type(in, behavior, "");
         if ((moved & bit) || put_look(emitter, behavior, type)) {
             dc_in_report_rest(in, behavior);
         } else {

@@ -213,7 +213,7 @@ static bool is_type(const char *type, const char *name) {
 }
 
 static void make_from_figures(mesh *shape) {
-    const char *type = dc_in_text(shape->in, shape->json, "type", "");
+    const char *type = dc_q_type(shape->in, shape->json, "");
     if (is_type(type, "Plane") || is_type(type, "Box")) {
         make_box(shape, is_type(type, "Plane"));
     } else if (is_type(type, "Cylinder") || is_type(type, "Cone")) {

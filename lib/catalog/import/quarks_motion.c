@@ -179,7 +179,7 @@ static void limit_speed(moving *move) {
     double scale = emitter->scene->format >= 2 ? emitter->motion_scale : simulation_scale(emitter);
     double share = dc_in_clamped(move->in, move->json, "dampen", 1, 0, emitter->scene->format >= 2 ? 1 : 3) / 3;
     const cJSON *given = dc_in_take(move->in, move->json, "speed");
-    if (strcmp(dc_in_text(move->in, given, "type", ""), "Vector3Function") == 0) {
+    if (strcmp(dc_q_type(move->in, given, ""), "Vector3Function") == 0) {
         put_axis_limits(move, given, dc_make_object(move->in, emitter->out, "limit"), scale);
     } else {
         dc_q_value speed;

@@ -91,7 +91,7 @@ static bool is_only_a_place(const char *type) {
 static void add_node(dc_q_scene *scene, const cJSON *json, dc_q_node parent, bool shown) {
     dc_importer *in = scene->in;
     dc_in_check(in, dc_json_object(&in->json, json, dc_in_error(in)));
-    const char *type = dc_in_text(in, json, "type", "");
+    const char *type = dc_q_type(in, json, "");
     dc_q_node node = {.json = json, .uuid = dc_in_text(in, json, "uuid", ""), .name = dc_in_text(in, json, "name", "")};
     node.name = *node.name ? node.name : parent.name;
     node.own = read_transform(in, json);

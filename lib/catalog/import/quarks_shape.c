@@ -178,7 +178,7 @@ static void put_kind(shaping *shape) {
                     {"edge", put_edge},
                     {"grid", put_grid},
                     {"mesh_surface", put_mesh_surface}};
-    const char *type = dc_in_text(shape->in, shape->json, "type", "sphere");
+    const char *type = dc_q_type(shape->in, shape->json, "sphere");
     if (is_one_of(type, DC_KEYS("sphere", "hemisphere", "circle", "cone", "donut"))) {
         put_round(shape, type);
         dc_in_report_rest(shape->in, shape->json);

@@ -14,6 +14,67 @@ static void add_line(dc_q_curve *curve, double start, double from, double to) {
     curve->count++;
 }
 
+const char *dc_q_type(dc_importer *in, const cJSON *object, const char *standard) {
+    static const char *const known[] = {"ApplyCollision",
+                                        "ApplyForce",
+                                        "AxisAngle",
+                                        "ChangeEmitDirection",
+                                        "ColorBySpeed",
+                                        "ColorOverLife",
+                                        "ColorRange",
+                                        "ConstantColor",
+                                        "ConstantValue",
+                                        "EmitSubParticleSystem",
+                                        "Euler",
+                                        "ForceOverLife",
+                                        "FrameOverLife",
+                                        "Gradient",
+                                        "GravityForce",
+                                        "InheritVelocity",
+                                        "IntervalValue",
+                                        "LimitSpeedOverLife",
+                                        "Noise",
+                                        "OrbitOverLife",
+                                        "ParticleEmitter",
+                                        "PiecewiseBezier",
+                                        "QuarksPrefab",
+                                        "RandomBetweenCurves",
+                                        "RandomColor",
+                                        "RandomColorBetweenGradient",
+                                        "RandomQuat",
+                                        "RandomizeDirection",
+                                        "Rotation3DOverLife",
+                                        "RotationBySpeed",
+                                        "RotationOverLife",
+                                        "SizeBySpeed",
+                                        "SizeOverLife",
+                                        "SpeedOverLife",
+                                        "TurbulenceField",
+                                        "Vector3Function",
+                                        "VelocityOverLife",
+                                        "WidthOverLength",
+                                        "point",
+                                        "sphere",
+                                        "hemisphere",
+                                        "circle",
+                                        "cone",
+                                        "donut",
+                                        "rectangle",
+                                        "box",
+                                        "edge",
+                                        "grid",
+                                        "mesh_surface"};
+    const char *type = dc_in_text(in, object, "type", standard);
+    for (size_t i = 0; type && i < DC_COUNT(known); i++) {
+        if (dc_json_same_but_for_case(type, known[i]) && strcmp(type, known[i]) != 0) {
+            char hint[128];
+            dc_in_fail(in, dc_json_get(object, "type"), DC_INVALID, "no type \"%s\"%s", type,
+                       dc_json_hint(hint, type, known[i]));
+        }
+    }
+    return type;
+}
+
 void dc_q_set_range(dc_q_value *value, double low, double high) {
     value->side[0].count = value->side[1].count = 0;
     add_line(&value->side[0], 0, low, low);
@@ -46,7 +107,7 @@ static void read_pieces(dc_importer *in, const cJSON *generator, dc_q_curve *cur
 }
 
 static void read_generator(dc_importer *in, const cJSON *node, dc_q_value *value, bool nested) {
-    const char *type = dc_in_text(in, node, "type", "");
+    const char *type = dc_q_type(in, node, "");
     if (!cJSON_IsObject(node) || strcmp(type, "ConstantValue") == 0) {
         double constant = 0;
         const cJSON *number = cJSON_IsObject(node) ? dc_in_take(in, node, "value") : node;
