@@ -71,6 +71,7 @@ void WEB_EXPORT(frame)(double x, double y, double z, double to_x, double to_y, d
         options.camera.pixel = pixel;
         options.fraction = fraction;
         options.sort = DC_SORT_ALL;
+        options.flags = DC_DRAW_STAND_INS;
         page_status(dc_draw_fill(drawer, web_world, &options, &list, &web_error));
         page_number("address", (double)(uintptr_t)&list);
     }

@@ -36,6 +36,7 @@ typedef struct dc_speck {
 /* One emitter's particles: a batch of the world's, or else `count` of the drawer's drops from `first`. */
 typedef struct dc_draw_job {
     dc_draw_batch call;
+    uint32_t tiles_across, tiles_down; /* at least 1 */
     const dc_plan *plan;
     const dc_batch *particles;
     uint32_t first, count;

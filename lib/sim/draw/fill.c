@@ -1,7 +1,10 @@
 /* One frame: lists what there is to draw, puts it in order, and has each emitter written. */
 #include "lib/sim/draw/drawer.h"
 
-enum { CUE_LIGHTS = 6, KNOWN_FLAGS = DC_DRAW_INSTANCES | DC_DRAW_NO_MARKS | DC_DRAW_NO_WEATHER | DC_DRAW_CULL_EFFECTS };
+enum {
+    CUE_LIGHTS = 6,
+    KNOWN_FLAGS = DC_DRAW_INSTANCES | DC_DRAW_NO_MARKS | DC_DRAW_NO_WEATHER | DC_DRAW_CULL_EFFECTS | DC_DRAW_STAND_INS
+};
 
 static const dc_draw_options standard_options = {
     .size = sizeof(dc_draw_options),
@@ -40,6 +43,18 @@ static bool is_sprite(const dc_draw_job *job) {
     return form <= DC_FORM_STREAK || (form == DC_FORM_TRAIL && job->particles == NULL);
 }
 
+/* A quarter of one blob would show as a square, so four tiles get a stand-in of their own. */
+static bool has_four_tiles(const dc_drawing *drawing) {
+    return drawing->atlas_columns == 2 && drawing->atlas_rows == 2 && drawing->form != DC_FORM_MESH;
+}
+
+static bool shows_tiles(const dc_drawer *drawer, const dc_drawing *drawing) {
+    dc_texture_info info;
+    return !(drawer->options.flags & DC_DRAW_STAND_INS) || has_four_tiles(drawing) ||
+           (dc_pack_texture(drawer->ledger->pack, drawing->texture, &info) &&
+            (info.image != NULL || dc_builtin_find(info.name) != DC_NONE));
+}
+
 static dc_draw_batch describe(const dc_drawer *drawer, const dc_draw_job *job) {
     static const dc_builtin standard[DC_FORM_COUNT] = {
         [DC_FORM_BILLBOARD] = DC_TEXTURE_SOFT, [DC_FORM_HORIZONTAL] = DC_TEXTURE_SOFT,
@@ -47,9 +62,7 @@ static dc_draw_batch describe(const dc_drawer *drawer, const dc_draw_job *job) {
         [DC_FORM_TRAIL] = DC_TEXTURE_BAND,     [DC_FORM_MESH] = DC_TEXTURE_WHITE,
         [DC_FORM_RING] = DC_TEXTURE_BAND,      [DC_FORM_DECAL] = DC_TEXTURE_SOFT};
     const dc_drawing *drawing = &job->plan->emitter->drawing;
-    /* A quarter of one blob would show as a square. */
-    bool four_tiles = drawing->atlas_columns == 2 && drawing->atlas_rows == 2 && drawing->form != DC_FORM_MESH;
-    dc_builtin stand_in = four_tiles ? DC_TEXTURE_PUFF_2X2 : standard[drawing->form];
+    dc_builtin stand_in = has_four_tiles(drawing) ? DC_TEXTURE_PUFF_2X2 : standard[drawing->form];
     dc_draw_batch call = {.kind = DC_BATCH_QUADS,
                           .form = drawing->form == DC_FORM_DECAL ? DC_FORM_DECAL : DC_FORM_BILLBOARD,
                           .blend = (dc_blend)drawing->blend,
@@ -69,8 +82,8 @@ static dc_draw_batch describe(const dc_drawer *drawer, const dc_draw_job *job) {
     }
     if (call.kind != DC_BATCH_QUADS) {
         call.form = drawing->form == DC_FORM_TRAIL ? DC_FORM_STREAK : (dc_form)drawing->form;
-        call.atlas_columns = DC_MAX(drawing->atlas_columns, 1);
-        call.atlas_rows = DC_MAX(drawing->atlas_rows, 1);
+        call.atlas_columns = job->tiles_across;
+        call.atlas_rows = job->tiles_down;
     }
     return call;
 }
@@ -79,6 +92,10 @@ static bool add_job(dc_drawer *drawer, dc_draw_job job) {
     if (!DC_DRAW_RESERVE(drawer, jobs, drawer->job_count + 1)) {
         return false;
     }
+    const dc_drawing *drawing = &job.plan->emitter->drawing;
+    bool tiled = shows_tiles(drawer, drawing);
+    job.tiles_across = tiled ? DC_MAX(drawing->atlas_columns, 1) : 1;
+    job.tiles_down = tiled ? DC_MAX(drawing->atlas_rows, 1) : 1;
     job.call = describe(drawer, &job);
     drawer->jobs[drawer->job_count++] = job;
     return true;

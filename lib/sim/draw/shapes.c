@@ -12,7 +12,8 @@ typedef struct shaped {
     dc_skin skin;
 } shaped;
 
-static void dress(const dc_plan *plan, shaped *shape) {
+static void dress(const dc_draw_job *job, shaped *shape) {
+    const dc_plan *plan = job->plan;
     const dc_drawing *drawing = &plan->emitter->drawing;
     const dc_speck *speck = &shape->speck;
     float axes[3] = {1.0F, 1.0F, 1.0F};
@@ -22,8 +23,8 @@ static void dress(const dc_plan *plan, shaped *shape) {
     for (int axis = 0; axis < 3; axis++) {
         shape->size[axis] = speck->size * axes[axis];
     }
-    int64_t across = DC_MAX(drawing->atlas_columns, 1);
-    int64_t down = DC_MAX(drawing->atlas_rows, 1);
+    int64_t across = job->tiles_across;
+    int64_t down = job->tiles_down;
     int64_t tile = 0;
     if (across * down > 1) {
         float first = dc_mixf(drawing->frame[0], drawing->frame[1], dc_draw(speck->key, DC_DRAW_FRAME));
@@ -240,7 +241,7 @@ void dc_draw_shapes(dc_drawer *drawer, const dc_draw_job *job) {
             drawer->culled++;
             continue;
         }
-        dress(job->plan, &shape);
+        dress(job, &shape);
         if (form != DC_FORM_TRAIL && shape.speck.slot != stance_slot) {
             stance_slot = shape.speck.slot;
             shape.stance = stance_of(drawer, job->plan, stance_slot);

@@ -27,8 +27,8 @@ static dc_sprite_run describe(const dc_drawer *drawer, const dc_draw_job *job) {
                          .stretch_time = drawing->stretch_time,
                          .stretch_size = drawing->stretch_size,
                          .first_tile = {drawing->frame[0], drawing->frame[1]},
-                         .tiles_across = (float)DC_MAX(drawing->atlas_columns, 1),
-                         .tiles_down = (float)DC_MAX(drawing->atlas_rows, 1),
+                         .tiles_across = (float)job->tiles_across,
+                         .tiles_down = (float)job->tiles_down,
                          .streak = drawing->form == DC_FORM_STREAK || drawing->form == DC_FORM_TRAIL,
                          .quads = job->call.kind == DC_BATCH_QUADS};
     set_plane(&run, drawing->form);

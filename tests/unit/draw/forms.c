@@ -178,6 +178,16 @@ START_TEST(random_tiles_are_used_evenly) {
 }
 END_TEST
 
+START_TEST(a_stand_in_for_an_atlas_is_drawn_whole) {
+    scene s = show(ONE("'size':1,'atlas':{'columns':8,'rows':8}"), 0);
+    ck_assert(fabsf(s.list.vertices[2].u - s.list.vertices[0].u) == 0.125F);
+    s.options.flags = DC_DRAW_STAND_INS;
+    const dc_quad_vertex *quad = scene_draw(&s)->vertices;
+    ck_assert(fabsf(quad[2].u - quad[0].u) == 1 && fabsf(quad[2].v - quad[0].v) == 1);
+    scene_close(&s);
+}
+END_TEST
+
 START_TEST(marks_and_decals_follow_a_crater_but_not_from_a_roof) {
     scene s = scene_open("'emitters':{'a':{'count':1,'size':3,'draw':'decal'}},"
                          "'timeline':[{'crater':{'radius':2,'depth':1}},{'mark':{'kind':'scorch','radius':3}}]",
@@ -254,6 +264,7 @@ Suite *test_suite(void) {
     tcase_add_test(cases, an_angle_turns_it_anticlockwise_and_axes_stretch_it);
     tcase_add_test(cases, horizontal_lies_flat_and_vertical_stands_upright_under_any_camera);
     tcase_add_test(cases, a_streak_trails_back_by_its_speed_and_size);
+    tcase_add_test(cases, a_stand_in_for_an_atlas_is_drawn_whole);
     tcase_add_test(cases, a_streak_at_rest_stands_upright);
     tcase_add_loop_test(cases, a_trail_is_one_ribbon_of_steady_length_that_narrows_and_fades, 0, 3);
     tcase_add_test(cases, a_young_trail_ends_at_its_birthplace);

@@ -160,7 +160,8 @@ typedef enum dc_draw_flag {
     DC_DRAW_INSTANCES = 1, /* billboards and streaks come as instances. Everything else flat is always quads */
     DC_DRAW_NO_MARKS = 2,
     DC_DRAW_NO_WEATHER = 4,
-    DC_DRAW_CULL_EFFECTS = 8 /* also skip whole effects by their baked bounds, without looking at their particles */
+    DC_DRAW_CULL_EFFECTS = 8, /* also skip whole effects by their baked bounds, without looking at their particles */
+    DC_DRAW_STAND_INS = 16    /* you have no textures of your own, so an atlas that has no image is drawn as one tile */
 } dc_draw_flag;
 
 typedef struct dc_draw_options {
