@@ -133,6 +133,7 @@ namespace Detcord {
         NoMarks = 2,
         NoWeather = 4,
         CullEffects = 8,
+        StandIns = 16,
     }
     public enum DcStatus {
         Ok = 0,
