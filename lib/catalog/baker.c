@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* About a second's work, and several times what the largest catalogue within the limits needs. */
-enum { MOST_STEPS = 8 << 20 };
+/* About a second's work, and for each effect twice what a large explosion takes. */
+enum { MOST_STEPS = 8 << 20, STEPS_PER_EFFECT = 24 << 10 };
 
 dc_error *dc_baker_error(dc_baker *baker) {
     return dc_baking(baker) ? &baker->error : NULL;
@@ -53,7 +53,7 @@ void dc_refuse_unknown(dc_baker *baker, const cJSON *node, const char *what, con
 }
 
 bool dc_baker_step(dc_baker *baker, const cJSON *node) {
-    if (++baker->work > MOST_STEPS) {
+    if (++baker->work > MOST_STEPS + (uint64_t)baker->effects_count * STEPS_PER_EFFECT) {
         dc_refuse(baker, node, DC_LIMIT, "the catalogue is too large once its recipes are unrolled");
     }
     return dc_baking(baker);

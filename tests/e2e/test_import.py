@@ -245,3 +245,9 @@ class AsSaved(Importing):
                          {"behaviors": [{"type": "applyforce"}]}, {"startColor": {"type": "GRADIENT"}}):
             done = self.convert(document(emitter(**settings)), status=2)
             self.assertRegex(done.stderr, r"in\.json:1:\d+: .*\.type: .*case-sensitive")
+
+    def test_a_table_may_hold_a_thousand_explosions(self):
+        brief = {"count": 1, "life": 0.1}
+        entry = {"visualRadius": 1, "fireballs": 1, "smoke": brief, "dust": {"count": 0}, "shrapnel": {"count": 0},
+                 "mushroom": {**brief, "stem": 1}, "residualFires": [{"life": 0.1, "rate": 1}] * 2}
+        self.assertEqual(len(self.convert({f"e{i}": entry for i in range(1000)}).stdout.split()), 1000)
