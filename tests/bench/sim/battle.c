@@ -158,7 +158,7 @@ static void report_cost(const char *name, timing found, double fountain) {
 
 typedef enum load { EFFECTS, ENCLOSURES, CRATERS } load;
 
-/* Fires, with 20 of them unless they are what is counted. Craters come and go all the time, `count` in all. */
+/* Fires, with 20 of them unless they are what is counted. Craters are dug all through the run, `count` in all. */
 static double time_load(const dc_pack *pack, battle *plan, load kind, uint32_t count) {
     static dc_enclosure rooms[200];
     plan->count = 0;
@@ -179,7 +179,7 @@ static double time_load(const dc_pack *pack, battle *plan, load kind, uint32_t c
 
 static void report_growth(const dc_pack *pack, battle *plan) {
     static const char *const names[] = {"effects", "enclosures", "craters"};
-    static const uint32_t counts[] = {20, 20, 400};
+    static const uint32_t counts[] = {20, 20, 100};
     for (load kind = EFFECTS; kind <= CRATERS; kind++) {
         char name[64];
         snprintf(name, sizeof name, "ten times the %s", names[kind]);
