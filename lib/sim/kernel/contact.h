@@ -35,6 +35,9 @@ INLINE v3 shoved(const stepping *step, const lanes *p, const uint32_t *origin, v
         v3 away = {from_front(at.x, origin, front->at[0]), splat(0.0F),
                    from_front(at.z, origin + 2 * step->stride, front->at[2])};
         vf squared = away.x * away.x + away.z * away.z;
+        if (!lanes_of(less(squared, splat(front->outer_squared)))) {
+            continue;
+        }
         vf height = from_front(at.y, origin + step->stride, front->at[1]);
         vm hit = valid;
         if (front->push) {
