@@ -1,4 +1,5 @@
 #include "daemon/connection.h"
+#include "daemon/farewell.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,9 +21,14 @@ void connection_changed(ingest_connection *connection) {
     }
 }
 
+bool connection_has_sent_all(const ingest_connection *connection) {
+    return connection->held == 0 && connection->output.size == 0 && connection->sending.size == 0;
+}
+
 static void destroy(ingest_connection *connection) {
     daemon_state *daemon = connection->daemon;
     session_leave(connection);
+    farewell_let_go(connection, false);
     if (connection->changed) {
         TAILQ_REMOVE(&daemon->changed_connections, connection, in_changed);
     }
@@ -73,6 +79,10 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
         connection->finished = true;
         connection->finished_at = uv_hrtime();
         connection->awaits_requests &= size == UV_EOF;
+        /* Had it closed with answers unread, that would have been a reset. */
+        if (size == UV_EOF && !connection->unheard && connection_has_sent_all(connection)) {
+            farewell_let_go(connection, true);
+        }
         connection->drained = false;
         dc_decoder_finish(connection->decoder);
     } else if (size > 0 && !connection->hanging_up) {
@@ -160,7 +170,7 @@ static void on_shut(uv_shutdown_t *shutdown, int status) {
 }
 
 static void close_when_done(ingest_connection *connection) {
-    if (connection->held > 0 || connection->output.size > 0 || connection->sending.size > 0) {
+    if (!connection_has_sent_all(connection)) {
         return;
     }
     if (connection->finished && (connection->hanging_up || (connection->drained && !is_owed_more(connection)))) {

@@ -41,7 +41,8 @@ typedef struct ingest_connection {
     bool shut_out; /* it was refused the match that it asked for, and its events are not for the default one */
     uint32_t wrong_tokens;
     match_state *match;
-    producer_record *producer; /* NULL unless it has a name */
+    producer_record *producer;       /* NULL unless it has a name */
+    struct match_farewell *farewell; /* of a match that it ended */
     uint32_t owner;
     uint64_t seq; /* of side requests, if it has no name */
     bool awaits_requests;
@@ -54,6 +55,7 @@ void connection_accept(daemon_state *daemon, uv_stream_t *listener);
 void connection_changed(ingest_connection *connection);
 /* Takes messages, sends answers and closes it, as far as each can be done now. May free it. */
 void connection_settle(ingest_connection *connection);
+bool connection_has_sent_all(const ingest_connection *connection);
 void connection_hang_up(ingest_connection *connection);
 
 /* A match has opened or closed: those that wait try again. */

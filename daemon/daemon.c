@@ -1,5 +1,6 @@
 /* Starting, the clock, signals and stopping. */
 #include "daemon/connection.h"
+#include "daemon/farewell.h"
 
 #include "lib/catalog/json/file.h"
 #include "lib/catalog/json/print.h"
@@ -282,6 +283,7 @@ dc_status daemon_run(const dc_options *options, dc_error *error) {
     daemon->options = options;
     daemon->record_folder = -1;
     TAILQ_INIT(&daemon->matches);
+    TAILQ_INIT(&daemon->farewells);
     TAILQ_INIT(&daemon->changed_matches);
     TAILQ_INIT(&daemon->connections);
     TAILQ_INIT(&daemon->changed_connections);
@@ -310,6 +312,7 @@ dc_status daemon_run(const dc_options *options, dc_error *error) {
     if (status == DC_OK && options->ready_file && lstat(options->ready_file, &ready) == 0 && S_ISREG(ready.st_mode)) {
         unlink(options->ready_file);
     }
+    farewells_free(daemon);
     pack_release(daemon->catalog);
     free(daemon);
     return status;

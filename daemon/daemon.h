@@ -35,7 +35,8 @@ typedef struct daemon_state {
 
     TAILQ_HEAD(, match_state) matches, changed_matches;
     TAILQ_HEAD(, ingest_connection) connections, changed_connections;
-    uint32_t match_count, connection_count;
+    TAILQ_HEAD(, match_farewell) farewells;
+    uint32_t match_count, connection_count, farewell_count;
 
     struct ingest_listener *listeners[DC_MAX_OPTION_LIST];
     dc_hub *hub;

@@ -1,4 +1,5 @@
 #include "daemon/connection.h"
+#include "daemon/farewell.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -229,7 +230,21 @@ static dc_status take_hello(ingest_connection *connection, const dc_hello *hello
     }
     DC_TRY(check_token(connection, hello, error));
     DC_TRY(check_fields(hello, error));
-    connection->shut_out = hello->match && strcmp(hello->match, DEFAULT_MATCH) != 0; /* until it is let in */
+    const char *name = hello->match ? hello->match : DEFAULT_MATCH;
+    const match_state *ending = match_find(connection->daemon, name);
+    if (ending && ending->phase == MATCH_CLOSING) {
+        return MUST_WAIT; /* its last answers may not be on disk yet */
+    }
+    struct match_farewell *farewell = farewell_find(connection, name, hello);
+    farewell_let_go(connection, true);
+    if (farewell) {
+        session_leave(connection);
+        connection->greeted = true;
+        connection->shut_out = false;
+        farewell_resume(connection, farewell, hello);
+        return DC_OK;
+    }
+    connection->shut_out = strcmp(name, DEFAULT_MATCH) != 0; /* until it is let in */
     match_state *match;
     DC_TRY(find_match(connection->daemon, hello, &match, error));
     producer_record *producer = NULL;
@@ -300,6 +315,7 @@ static dc_status take_event(ingest_connection *connection, const dc_message *mes
     DC_TRY(timeline_submit(match, connection, message, error));
     if (message->event.op == DC_EVENT_END) {
         match_close(match, MATCH_ENDED);
+        farewell_keep(connection);
     }
     return DC_OK;
 }
@@ -318,6 +334,9 @@ static dc_status take(ingest_connection *connection, const dc_message *message, 
         return DC_OK; /* it confirms the last side requests of a match that has ended */
     }
     if (!connection->match && connection->greeted) {
+        if (message->kind != DC_MESSAGE_RECEIVED && farewell_repeat(connection, &message->id)) {
+            return DC_OK;
+        }
         return DC_FAIL_AS(error, DC_REFUSED, "match_ended", "the match has ended; send a hello to begin another");
     }
     match_state *match = connection->match ? connection->match : match_find(connection->daemon, DEFAULT_MATCH);

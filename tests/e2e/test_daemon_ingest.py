@@ -7,7 +7,7 @@ import socket
 import struct
 import time
 
-from daemon import DaemonCase, connect, wait_for
+from daemon import DaemonCase, Producer, connect, wait_for
 from harness import json_lines
 
 GRENADE = {"op": "play", "effect": "m67", "at": [0, 0.1, 0]}
@@ -210,6 +210,34 @@ class Matches(DaemonCase):
         self.assertEqual(plain.answer()["handle"], 1)
         self.assertEqual(list(daemon.matches()), ["default"])
         self.assertEqual([named.ask(op="hello", match="a")["op"], named.play()["handle"]], ["welcome", 1])
+
+    def test_a_link_that_breaks_before_the_ack_of_end_doubles_no_event_and_loses_no_request(self):
+        daemon = self.start("--record", self.dir, "--ingest", f"unix:{self.dir}/socket")
+        batch = {**GRENADE, "id": 1}, {"op": "end", "id": 2}
+        links = {"reset": daemon.ingest, "closed": f"unix:{self.dir}/socket", "cut": f"unix:{self.dir}/socket"}
+        for ended, (how, address) in enumerate(links.items(), 1):
+            hello = {"match": how, "producer": "a", "run": "1"}
+            lost = self.keep(Producer(address, **hello))
+            lost.send(*batch)
+            wait_for(lambda: daemon.metric("detcord_matches_ended_total") == ended and how not in daemon.matches())
+            if how != "cut":
+                lost.close()
+            server = self.join(daemon, **hello, received=1)
+            self.assertEqual([server.ask(**event)["op"] for event in batch], ["ack", "ack"])
+            self.assertEqual([(request["op"], request["seq"]) for request in server.requests], [("blast_front", 2)])
+            self.assertEqual(daemon.metric("detcord_triggers_total"), ended)
+            self.assert_error(server.play(id=3), "match_ended")
+            self.assertFalse((self.dir / f"{how}.2.dcr").exists())
+            self.assertEqual(server.ask(op="hello", **hello)["last_id"], 0)
+
+    def test_a_producer_that_heard_the_ack_of_end_begins_a_new_match_with_the_same_run(self):
+        daemon = self.start(ingest=f"unix:{self.dir}/socket")
+        for closes in (True, False, True):
+            server = self.join(daemon, match="m", producer="a", run="1")
+            self.assertEqual((server.welcome["last_id"], server.play(id=1)["handle"]), (0, 1))
+            server.ask(op="end", id=2)
+            if closes:
+                server.close()
 
     def test_only_a_match_with_nobody_in_it_expires(self):
         daemon = self.start("--idle-seconds", 0.05)
