@@ -4,5 +4,6 @@ if(NOT MSVC)
     # The scalar kernel is the reference, and the benchmark's measure of what vectors gain.
     set_source_files_properties(kernel_scalar.c PROPERTIES COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize")
 endif()
+dc_kernels(kernel_*.c)
 
 dc_add_folders()

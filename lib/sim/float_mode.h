@@ -15,8 +15,8 @@
 #define DC_NOINLINE
 #endif
 
-/* For the pieces of a kernel. With sanitizers, instrumenting all of them inline would take minutes. */
-#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(DC_SANITIZED)
+/* For the pieces of a kernel. */
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
 #define DC_INLINE static inline __attribute__((always_inline))
 #else
 #define DC_INLINE static inline

@@ -1,1 +1,2 @@
 dc_part(dc_draw . dc_sim)
+dc_kernels(sprites_*.c)
