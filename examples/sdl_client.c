@@ -77,7 +77,7 @@ static const dc_world *update(game *self, double seconds) {
         return dc_client_world(self->client);
     }
     dc_error error;
-    require(dc_replay_set_camera(self->replay, &eye, &error) == DC_OK, error.message);
+    require(dc_replay_set_camera(self->replay, eye, &error) == DC_OK, error.message);
     /* A tick a frame makes a picture the same on any machine. */
     dc_status status =
         self->picture ? dc_replay_step(self->replay, &error) : dc_replay_update(self->replay, seconds, &error);

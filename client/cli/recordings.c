@@ -70,7 +70,7 @@ int cli_open_recording(const cli_args *args, const char *path, const char *clien
         status = dc_replay_view_as(recording->replay, client, &error);
     }
     if (status == DC_OK && view.has_camera) {
-        status = dc_replay_set_camera(recording->replay, &view.camera, &error);
+        status = dc_replay_set_camera(recording->replay, view.camera, &error);
     }
     if (status != DC_OK) {
         return cli_report(path, &error);

@@ -49,7 +49,7 @@ dc_status dc_film_open(dc_film *film, const char *path, const dc_view *view, con
     }
     film->from = info.first_tick;
     film->to = info.ticks - 1;
-    return dc_replay_set_camera(film->replay, camera, error);
+    return camera != NULL ? dc_replay_set_camera(film->replay, *camera, error) : DC_OK;
 }
 
 void dc_film_close(dc_film *film) {

@@ -90,7 +90,7 @@ dc_status dc_replay_seek(dc_replay *replay, uint32_t tick, dc_error *error) {
     return status;
 }
 
-dc_status dc_replay_set_camera(dc_replay *replay, const dc_vec3 *camera, dc_error *error) {
+static dc_status place_camera(dc_replay *replay, const dc_vec3 *camera, dc_error *error) {
     dc_viewpoint fresh = {.has_camera = camera != NULL};
     if (camera && !dc_quantise_position(*camera, fresh.camera)) {
         return DC_FAIL(error, DC_INVALID, "the camera must lie within 65,536 m of the origin on each axis");
@@ -103,6 +103,14 @@ dc_status dc_replay_set_camera(dc_replay *replay, const dc_vec3 *camera, dc_erro
     *viewpoint = fresh;
     replay->exact = false;
     return dc_player_reband(&replay->player, error);
+}
+
+dc_status dc_replay_set_camera(dc_replay *replay, dc_vec3 camera, dc_error *error) {
+    return place_camera(replay, &camera, error);
+}
+
+dc_status dc_replay_clear_camera(dc_replay *replay, dc_error *error) {
+    return place_camera(replay, NULL, error);
 }
 
 bool dc_replay_camera(const dc_replay *replay, dc_vec3 *camera) {

@@ -253,14 +253,19 @@ dc_status dc_local_set_time_scale(dc_local *local, double scale, dc_error *error
     return DC_OK;
 }
 
-void dc_local_set_camera(dc_local *local, dc_vec3 eye) {
-    int32_t camera[3];
-    if (dc_quantise_position(eye, camera) &&
-        (!local->has_camera || memcmp(camera, local->camera, sizeof camera) != 0)) {
-        memcpy(local->camera, camera, sizeof camera);
+void dc_local_set_camera(dc_local *local, dc_vec3 camera) {
+    int32_t units[3];
+    if (dc_quantise_position(camera, units) &&
+        (!local->has_camera || memcmp(units, local->camera, sizeof units) != 0)) {
+        memcpy(local->camera, units, sizeof units);
         local->has_camera = true;
         local->bands_stale = local->bands_stale || local->forced_band == DC_BAND_BY_CAMERA;
     }
+}
+
+void dc_local_clear_camera(dc_local *local) {
+    local->bands_stale = local->bands_stale || local->has_camera;
+    local->has_camera = false;
 }
 
 dc_status dc_local_force_band(dc_local *local, int band, dc_error *error) {

@@ -63,8 +63,8 @@ static bool replay_view(const char *path, int view, dc_kernel kernel, uint64_t *
     dc_replay *replay = NULL;
     dc_error error;
     dc_status status = dc_replay_create(&def, &replay, &error);
-    if (status == DC_OK) {
-        status = dc_replay_set_camera(replay, view == 0 ? NULL : &cameras[view], &error);
+    if (status == DC_OK && view != 0) {
+        status = dc_replay_set_camera(replay, cameras[view], &error);
     }
     while (status == DC_OK && (status = dc_replay_step(replay, &error)) == DC_OK) {
         const dc_world *world = dc_replay_world(replay);

@@ -75,7 +75,9 @@ namespace Detcord {
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern DcStatus dc_local_set_time_scale(IntPtr local, double scale, DcError* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern void dc_local_set_camera(IntPtr local, DcVec3 eye);
+        public static extern void dc_local_set_camera(IntPtr local, DcVec3 camera);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern void dc_local_clear_camera(IntPtr local);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern DcStatus dc_local_force_band(IntPtr local, int band, DcError* error);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -413,7 +415,9 @@ namespace Detcord {
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern DcStatus dc_replay_seek(IntPtr replay, uint tick, DcError* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern DcStatus dc_replay_set_camera(IntPtr replay, DcVec3* camera, DcError* error);
+        public static extern DcStatus dc_replay_set_camera(IntPtr replay, DcVec3 camera, DcError* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern DcStatus dc_replay_clear_camera(IntPtr replay, DcError* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern DcStatus dc_replay_set_view(IntPtr replay, DcView* view, DcError* error);
         [DllImport(Library, CallingConvention = Cdecl)]

@@ -37,6 +37,7 @@ namespace Detcord {
         public void ClearNotices() => Native.dc_local_clear_notices(Handle);
 
         public void SetCamera(DcVec3 eye) => Native.dc_local_set_camera(Handle, eye);
+        public void ClearCamera() => Native.dc_local_clear_camera(Handle);
 
         public DcAck Submit(DcEvent wanted) {
             DcAck ack;

@@ -59,12 +59,12 @@ namespace Detcord {
 
         public void SetCamera(DcVec3 eye) {
             DcError error;
-            DetcordException.Check(Native.dc_replay_set_camera(Handle, &eye, &error), &error);
+            DetcordException.Check(Native.dc_replay_set_camera(Handle, eye, &error), &error);
         }
 
         public void ClearCamera() {
             DcError error;
-            DetcordException.Check(Native.dc_replay_set_camera(Handle, null, &error), &error);
+            DetcordException.Check(Native.dc_replay_clear_camera(Handle, &error), &error);
         }
 
         protected override void Destroy(IntPtr handle) => Native.dc_replay_destroy(handle);

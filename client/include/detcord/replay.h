@@ -117,9 +117,10 @@ DC_API float dc_replay_fraction(const dc_replay *replay);
  * the world of straight playback. */
 DC_API dc_status dc_replay_seek(dc_replay *replay, uint32_t tick, dc_error *error);
 
-/* Bands later births from `camera`, in metres; NULL means full detail. A seek bands the past from it too. It ends
- * viewing as a client. DC_INVALID if it is out of range. */
-DC_API dc_status dc_replay_set_camera(dc_replay *replay, const dc_vec3 *camera, dc_error *error);
+/* Bands later births from `camera`, in metres; clearing it goes back to full detail. A seek bands the past from it too.
+ * Both end viewing as a client. DC_INVALID if it is out of range. */
+DC_API dc_status dc_replay_set_camera(dc_replay *replay, dc_vec3 camera, dc_error *error);
+DC_API dc_status dc_replay_clear_camera(dc_replay *replay, dc_error *error);
 
 /* Rebuilds the present tick with another profile, other layers or another kernel. */
 DC_API dc_status dc_replay_set_view(dc_replay *replay, const dc_view *view, dc_error *error);

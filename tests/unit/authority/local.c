@@ -159,6 +159,9 @@ START_TEST(a_burning_fire_is_banded_again_as_the_view_changes) {
     dc_local_set_camera(local, (dc_vec3){100, 0, 0});
     update(local, 0.1);
     ck_assert(dc_ledger_find(ledger, 1, &fire) && fire.band == 3 && fire.hidden);
+    dc_local_clear_camera(local);
+    update(local, 0.1);
+    ck_assert(dc_ledger_find(ledger, 1, &fire) && fire.band == 0 && fire.hidden);
     dc_local_force_band(local, 1, NULL);
     update(local, 0.1);
     ck_assert(dc_ledger_find(ledger, 1, &fire) && fire.band == 1 && fire.hidden);

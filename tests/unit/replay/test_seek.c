@@ -17,7 +17,8 @@ START_TEST(seeking_to_100_random_ticks_with_full_pools_gives_the_live_world) {
     ck_assert((stats.thinned > 0) || _i == 0);
 
     dc_replay *replay = open_replay(self->file);
-    ck_assert_int_eq(dc_replay_set_camera(replay, _i == 1 ? &camera : NULL, NULL), DC_OK);
+    ck_assert_int_eq(dc_replay_set_camera(replay, camera, NULL), DC_OK);
+    ck_assert(_i == 1 || dc_replay_clear_camera(replay, NULL) == DC_OK);
     ck_assert_int_eq(play_out(replay, self, NULL), DC_END);
     ck_assert_uint_eq(dc_replay_tick(replay), 4000);
     for (int i = 0; i < 100; i++) {

@@ -63,9 +63,10 @@ DC_API dc_status dc_local_resume(dc_local *local, dc_error *error);
 /* Match seconds for each real second: 0.25 is slow motion. DC_INVALID outside 0 to 1,000. */
 DC_API dc_status dc_local_set_time_scale(dc_local *local, double scale, dc_error *error);
 
-/* Chooses the level of detail of later births. Until the first call everything has full detail. A position that is
- * not finite or lies outside the world is ignored. */
-DC_API void dc_local_set_camera(dc_local *local, dc_vec3 eye);
+/* Chooses the level of detail of later births. With no camera, as at the start, everything has full detail. A position
+ * that is not finite or lies outside the world is ignored. */
+DC_API void dc_local_set_camera(dc_local *local, dc_vec3 camera);
+DC_API void dc_local_clear_camera(dc_local *local);
 
 /* Puts every effect in one band, from 0 (full detail) to DC_BAND_COUNT - 1, or gives the choice back to the camera. */
 DC_API dc_status dc_local_force_band(dc_local *local, int band, dc_error *error);
@@ -84,7 +85,8 @@ DC_API float dc_local_fraction(const dc_local *local);
  * was no memory to keep is counted in `lost`, which may be NULL. */
 DC_API const dc_notice *dc_local_requests(const dc_local *local, uint32_t *count, uint64_t *lost);
 
-/* Forgets the side requests and the world's notices. Call it each frame once you have read both. */
+/* Forgets the side requests and the world's notices. Call it each frame once you have read both. Unlike a client's, a
+ * local update does not do this itself: a submit raises requests between updates, and the next would lose them. */
 DC_API void dc_local_clear_notices(dc_local *local);
 
 #ifdef __cplusplus
