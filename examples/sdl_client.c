@@ -37,10 +37,7 @@ static void open_source(game *self, const char *source) {
         dc_replay_def def;
         dc_replay_def_init(&def, sizeof def);
         def.path = source;
-        if (dc_replay_create(&def, &self->replay, &error) != DC_OK) {
-            fprintf(stderr, "sdl_client: %s: %s\n", source, error.message);
-            exit(1);
-        }
+        require(dc_replay_create(&def, &self->replay, &error) == DC_OK, error.message);
     } else {
         dc_client_def def;
         dc_client_def_init(&def, sizeof def);

@@ -83,6 +83,10 @@ void cli_usage_error(const char *format, ...) {
 }
 
 int cli_report(const char *where, const dc_error *error) {
+    /* A library that opened the file has named it already. */
+    if (where && strncmp(error->message, where, strlen(where)) == 0 && error->message[strlen(where)] == ':') {
+        where = NULL;
+    }
     cli_note("%s%s%s", where ? where : "", where ? ": " : "", error->message);
     if (error->status == DC_DAMAGED || error->status == DC_MISMATCH) {
         return CLI_DIFFERS;

@@ -36,6 +36,12 @@ static dc_status start(dc_replay *replay, dc_error *error) {
     return dc_replay_seek(replay, 0, error);
 }
 
+static void name_the_file(const char *path, dc_error *error) {
+    if (path && error && strlen(path) + strlen(error->message) + sizeof ": " <= sizeof error->message) {
+        dc_set_error(error, error->status, error->code, "%s: %s", path, error->message);
+    }
+}
+
 dc_status dc_replay_create(const dc_replay_def *def, dc_replay **replay, dc_error *error) {
     *replay = NULL;
     dc_replay_def full;
@@ -49,6 +55,7 @@ dc_status dc_replay_create(const dc_replay_def *def, dc_replay **replay, dc_erro
     fresh->speed = 1;
     dc_status status = start(fresh, error);
     if (status != DC_OK) {
+        name_the_file(full.path, error);
         dc_replay_destroy(fresh);
         return status;
     }

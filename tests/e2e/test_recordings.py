@@ -270,4 +270,6 @@ class Faults(RecordingCase):
         for name, words in (("b.dcr", "newer version"), ("empty.dcr", "empty"), ("script.jsonl", "detcord sim"),
                             ("absent.dcr", "No such file"), (".", "directory")):
             for command in ("replay", "verify", "info"):
-                self.assertIn(words, self.detcord(command, name, status=2).stderr)
+                said = self.detcord(command, name, status=2).stderr
+                self.assertIn(words, said)
+                self.assertEqual(said.count(f"{name}: "), 1, said)

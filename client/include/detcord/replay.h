@@ -87,8 +87,8 @@ typedef struct dc_moment {
 DC_API void dc_replay_def_init(dc_replay_def *def, size_t size);
 
 /* The replay starts at its first tick, at full detail. Fails with DC_NOT_FOUND or DC_IO, DC_INVALID for what is no
- * recording, DC_TOO_NEW, or DC_DAMAGED if not even the catalogue and the first checkpoint are whole. Messages
- * leave out the path. */
+ * recording, DC_TOO_NEW, or DC_DAMAGED if not even the catalogue and the first checkpoint are whole. The message
+ * starts with `path`, unless that would crowd out the cause. */
 DC_API dc_status dc_replay_create(const dc_replay_def *def, dc_replay **replay, dc_error *error);
 DC_API void dc_replay_destroy(dc_replay *replay);
 
