@@ -3,6 +3,8 @@
 
 #include "lib/sim/support.h"
 
+#include <string.h>
+
 void dc_replay_def_init(dc_replay_def *def, size_t size) {
     dc_world_def world;
     dc_world_def_init(&world, sizeof world);
