@@ -141,7 +141,8 @@ class Crashes(Recorded):
         for _ in range(60):
             server.ask(op="bookmark", text="x" * 1000)
         tick = daemon.tick()
-        wait_for(lambda: daemon.tick() > tick + 10000)  # past any pack's reach, and the half minute kept for clients
+        # Well past the wait for a snapshot (10 s), the pack's reach (over 120 s) and clients' history (30 s).
+        wait_for(lambda: daemon.tick() > tick + 15000)
         for how in ("kill", "stop"):
             getattr(daemon, how)()
             daemon = self.record()
