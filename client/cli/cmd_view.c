@@ -17,6 +17,12 @@
 
 enum { MAX_PATCHES = 64, MAX_PAGES = 64, POLL_MILLISECONDS = 150, MAX_RECORDING_BYTES = 2000000000 };
 
+/* What a save changes. All zero for a file that is not there. */
+typedef struct stamp {
+    uint64_t inode, size;
+    int64_t seconds, nanoseconds;
+} stamp;
+
 typedef struct viewer {
     const char *recording; /* or NULL, and then the rest is a catalogue */
     const char *patches[MAX_PATCHES];
@@ -26,7 +32,8 @@ typedef struct viewer {
     dc_error error;      /* of the last bake, if that failed */
     dc_http *http;
     dc_websocket *pages[MAX_PAGES];
-    uv_fs_poll_t polls[MAX_PATCHES];
+    stamp stamps[MAX_PATCHES]; /* from just before the last bake, so a save during it is not lost */
+    uv_timer_t poll;
     uv_signal_t signals[2];
 } viewer;
 
@@ -36,6 +43,23 @@ static const char *base_name(const char *path) {
 }
 
 /* ---- Baking ---- */
+
+/* Returns whether any file has changed. Going by the name also sees editors that rename a new file into place. */
+static bool take_stamps(viewer *self) {
+    bool changed = false;
+    for (size_t i = 0; i < self->patch_count; i++) {
+        uv_fs_t request;
+        stamp now = {0};
+        if (uv_fs_stat(NULL, &request, self->patches[i], NULL) == 0) {
+            const uv_stat_t *file = &request.statbuf;
+            now = (stamp){file->st_ino, file->st_size, file->st_ctim.tv_sec, file->st_ctim.tv_nsec};
+        }
+        uv_fs_req_cleanup(&request);
+        changed |= memcmp(&now, &self->stamps[i], sizeof now) != 0;
+        self->stamps[i] = now;
+    }
+    return changed;
+}
 
 static dc_status bake_patches(const viewer *self, size_t count, dc_catalog **catalog, dc_pack **pack, dc_error *error) {
     dc_catalog_def def;
@@ -169,11 +193,12 @@ static void page_closed(void *page) {
     *(dc_websocket **)page = NULL;
 }
 
-static void file_changed(uv_fs_poll_t *poll, int status, const uv_stat_t *before, const uv_stat_t *now) {
-    (void)status; /* a file that has gone fails the bake, which says so */
-    (void)before;
-    (void)now;
+/* A file that has gone fails the bake, which says so. */
+static void poll_files(uv_timer_t *poll) {
     viewer *self = poll->data;
+    if (!take_stamps(self)) {
+        return;
+    }
     if (bake(self, self->patch_count, &self->error)) {
         cli_note("baked %u effects", dc_pack_effect_count(self->pack));
     }
@@ -190,21 +215,16 @@ static void stop(uv_signal_t *handle, int number) {
     (void)number;
     viewer *self = handle->data;
     dc_http_close(self->http);
-    for (size_t i = 0; i < self->patch_count; i++) {
-        uv_close((uv_handle_t *)&self->polls[i], NULL);
-    }
+    uv_close((uv_handle_t *)&self->poll, NULL);
     for (size_t i = 0; i < DC_COUNT(self->signals); i++) {
         uv_close((uv_handle_t *)&self->signals[i], NULL);
     }
 }
 
 static void watch(viewer *self, uv_loop_t *loop) {
-    /* Polling follows the name, so it also sees editors that save by renaming a new file into place. */
-    for (size_t i = 0; i < self->patch_count; i++) {
-        uv_fs_poll_init(loop, &self->polls[i]);
-        self->polls[i].data = self;
-        uv_fs_poll_start(&self->polls[i], file_changed, self->patches[i], POLL_MILLISECONDS);
-    }
+    uv_timer_init(loop, &self->poll);
+    self->poll.data = self;
+    uv_timer_start(&self->poll, poll_files, POLL_MILLISECONDS, POLL_MILLISECONDS);
     for (size_t i = 0; i < DC_COUNT(self->signals); i++) {
         uv_signal_init(loop, &self->signals[i]);
         self->signals[i].data = self;
@@ -288,6 +308,7 @@ static int run(const cli_args *args) {
     if (!dc_web_has_viewer()) {
         cli_note("this build left the viewer out; the page says how to add it");
     }
+    take_stamps(&self);
     /* A file that does not bake yet is being worked on: show its error over the built-in effects. */
     if (self.recording == NULL && !bake(&self, self.patch_count, &self.error) && !bake(&self, 0, &error)) {
         return CLI_BAD_INPUT;

@@ -17,16 +17,18 @@ def catalogue(count):
 
 class View(Case):
     @contextlib.contextmanager
-    def view(self, *arguments):
-        """Gives a function that gets a path's status and body."""
+    def view(self, *arguments, starting=None):
+        """Gives a function that gets a path's status and body. `starting` gets the process before it serves."""
         with subprocess.Popen([DETCORD, "view", *arguments], cwd=self.dir, stdout=subprocess.PIPE,
-                              stderr=subprocess.DEVNULL, text=True) as process:
+                              stderr=subprocess.PIPE, text=True) as process:
             def get(path):
                 with contextlib.closing(http.client.HTTPConnection(address.netloc, timeout=PATIENCE)) as connection:
                     connection.request("GET", path)
                     response = connection.getresponse()
                     return response.status, response.read()
             try:
+                if starting:
+                    starting(process)
                 address = urlsplit(process.stdout.readline().strip())
                 self.assertEqual(address.hostname, "127.0.0.1")
                 yield get
@@ -63,6 +65,17 @@ class View(Case):
             self.assertEqual(get("/api/pack"), (200, (self.dir / "game.dcp").read_bytes()))
         with self.view("game.dcp") as get:
             self.assertEqual(get("/api/pack"), (200, (self.dir / "game.dcp").read_bytes()))
+
+    def test_a_save_between_the_first_bake_and_serving_is_not_lost(self):
+        path = self.dir / "mine.json"
+        path.write_text(catalogue(5).replace("life", "lfie"))
+
+        def mend(process):
+            next(line for line in process.stderr if "lfie" in line)
+            path.write_text(catalogue(5))
+
+        with self.view("mine.json", starting=mend) as get:
+            wait_for(lambda: json.loads(get("/api/status")[1])["error"] == "", "the second bake")
 
     def test_a_missing_file_and_a_taken_port_are_named(self):
         self.assertIn("absent.json", self.detcord("view", "absent.json", status=2).stderr)
