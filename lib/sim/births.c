@@ -14,6 +14,7 @@ void dc_world_spawn(dc_world *world, const dc_spawn *spawn) {
     }
     world->kernel->spawn(spawn, batch);
     dc_spawn_confine(spawn, world->ledger, batch);
+    batch->added += spawn->count;
     world->budget -= spawn->count;
     world->tally.born += spawn->count;
     world->store.arenas[plan->pool].count += spawn->count;
@@ -32,7 +33,7 @@ static void nurse_until(dc_world *world, const dc_plan *plan, uint32_t early) {
         uint32_t fronts = world->scene.front_count;
         world->scene.front_count = 0;
         for (; nursery->early > early && nursery->batch.count > 0; nursery->early--) {
-            world->kernel->advance(plan, &world->scene, &nursery->batch, false);
+            world->kernel->advance(plan, &world->scene, &nursery->batch, DC_PACK_AT_START);
             world->budget -= DC_MIN(world->budget, 1 + nursery->batch.count / 32);
         }
         world->scene.front_count = fronts;

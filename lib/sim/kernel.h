@@ -68,13 +68,20 @@ typedef struct dc_spawn {
     bool has_velocity;
 } dc_spawn;
 
+/* Where a batch's survivors go. It never affects a result. */
+typedef enum dc_packing {
+    DC_PACK_AT_START, /* all of them move, and the columns' free room is then behind them */
+    DC_PACK_AT_END,   /* only those older than a dead one move */
+    DC_KEEP_THE_DEAD  /* until the next sweep */
+} dc_packing;
+
 typedef struct dc_kernel_functions {
     /* Appends the particles to a batch that has room for them. */
     void (*spawn)(const dc_spawn *spawn, dc_batch *batch);
 
-    /* Runs one tick and moves the batch's head to 0. With `keep_dead`, the dead stay until the next sweep. */
-    void (*advance)(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, bool keep_dead);
-    void (*sweep)(const dc_plan *plan, dc_batch *batch);
+    /* Runs one tick. */
+    void (*advance)(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, dc_packing packing);
+    void (*sweep)(const dc_plan *plan, dc_batch *batch, dc_packing packing);
 
     /* The same whatever the particles' order. */
     uint64_t (*digest)(const dc_plan *plan, const dc_batch *batch);

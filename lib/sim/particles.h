@@ -43,6 +43,7 @@ typedef enum dc_slot {
 typedef struct dc_batch {
     uint32_t *words;
     uint32_t stride, head, count;
+    uint32_t added; /* since it was last advanced: a guess at the room that the next tick needs */
 } dc_batch;
 
 static inline uint32_t *dc_words(const dc_batch *batch, uint32_t column) {

@@ -44,7 +44,7 @@ static uint64_t probe_emitter(const dc_scene *scene, const dc_kernel_functions *
     uint64_t hash = 0;
     for (int tick = 0; tick < PROBE_TICKS; tick++) {
         hash = dc_mix64(hash, kernel->digest(spawn.plan, &batch));
-        kernel->advance(spawn.plan, scene, &batch, false);
+        kernel->advance(spawn.plan, scene, &batch, DC_PACK_AT_START);
     }
     return hash;
 }

@@ -65,11 +65,17 @@ static void report_landings(dc_world *world, uint32_t emitter, const dc_batch *b
     }
 }
 
+/* Packing at the end moves fewer particles, but frees no room for births. */
+static dc_packing packing_for(const dc_batch *batch) {
+    uint32_t room = batch->stride - batch->head - batch->count;
+    return room > batch->added + batch->added / 4 ? DC_PACK_AT_END : DC_PACK_AT_START;
+}
+
 static void sweep(dc_world *world, uint32_t emitter) {
     const dc_plan *plan = &world->pack->plans[emitter];
     dc_batch *batch = &world->store.batches[emitter];
     uint32_t before = batch->count;
-    world->kernel->sweep(plan, batch);
+    world->kernel->sweep(plan, batch, packing_for(batch));
     world->store.arenas[plan->pool].count -= before - batch->count;
 }
 
@@ -80,7 +86,7 @@ static void advance_batch(dc_world *world, uint32_t emitter) {
         follow_moves(world, plan, batch);
     }
     uint32_t before = batch->count;
-    world->kernel->advance(plan, &world->scene, batch, plan->watched);
+    world->kernel->advance(plan, &world->scene, batch, plan->watched ? DC_KEEP_THE_DEAD : packing_for(batch));
     world->store.arenas[plan->pool].count -= before - batch->count;
     if (plan->watched) {
         if (plan->emitter->motion.ground == DC_GROUND_LAND) {
@@ -89,6 +95,7 @@ static void advance_batch(dc_world *world, uint32_t emitter) {
         dc_world_breed(world, emitter, 0, batch->count, false);
         sweep(world, emitter);
     }
+    batch->added = 0;
 }
 
 /* ---- Removing ---- */

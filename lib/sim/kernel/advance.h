@@ -17,7 +17,7 @@ INLINE vf life_share(const dc_plan *plan, uint32_t features, vu clock) {
     return share;
 }
 
-/* Past the batch's end lie other columns' words, which as floats could be anything. */
+/* The lanes beyond either end of a batch hold stale words, which as floats could be anything. */
 INLINE lanes load_lanes(const uint32_t *from, size_t stride, bool whole, vm valid) {
     lanes p;
     p.at = load3(from + DC_COLUMN_X * stride, stride);
@@ -34,7 +34,7 @@ INLINE lanes load_lanes(const uint32_t *from, size_t stride, bool whole, vm vali
     return p;
 }
 
-INLINE void lay_trail(const stepping *step, const lanes *p, uint32_t *trail, uint32_t count) {
+INLINE void lay_trail(const stepping *step, const lanes *p, uint32_t *trail) {
     vf laps =
         to_float(p->clock >> DC_CLOCK_AGE_SHIFT & DC_CLOCK_LIFE) / (float)step->plan->emitter->drawing.trail_interval;
     vm due = words_equal(bits_of(laps), bits_of(whole_part(laps)));
@@ -45,18 +45,18 @@ INLINE void lay_trail(const stepping *step, const lanes *p, uint32_t *trail, uin
     for (size_t column = 3 * DC_TRAIL_POINTS; column-- > 0;) {
         uint32_t *words = trail + column * step->stride;
         vf newer = column < 3 ? now[column] : load(words - 3 * step->stride);
-        store_some(words, bits_of(pick(due, newer, load(words))), count);
+        store(words, pick(due, newer, load(words)));
     }
 }
 
 /* Optional columns are changed where they lie, at `from`. */
-INLINE void move_lanes(stepping *step, uint32_t features, lanes *p, uint32_t *from, uint32_t count, vm valid) {
+INLINE void move_lanes(stepping *step, uint32_t features, lanes *p, uint32_t *from, vm valid) {
     const dc_plan *plan = step->plan;
     const dc_ledger *ledger = step->scene->ledger;
     const uint32_t *origin = from + plan->origin * step->stride;
     stance home = {zero3(), {zero3(), zero3(), zero3()}};
     if (features & DC_DOES_STANCE) {
-        home = find_stance(step, from + DC_COLUMN_SLOT * step->stride, count);
+        home = find_stance(step, from + DC_COLUMN_SLOT * step->stride, lanes_of(valid));
     }
     if (features & DC_DOES_GROUND) {
         p->clock = (ledger->ground.changed ? woken(step, p, origin) : p->clock) & ~DC_CLOCK_LANDING;
@@ -89,73 +89,46 @@ INLINE void move_lanes(stepping *step, uint32_t features, lanes *p, uint32_t *fr
     }
     if (features & DC_DOES_SPIN) {
         uint32_t *angle = from + plan->angle * step->stride;
-        store_some(angle, bits_of(spun(step, p, only(valid, load(angle)))), count);
+        store(angle, spun(step, p, only(valid, load(angle))));
     }
     if (features & DC_DOES_TRAIL) {
-        lay_trail(step, p, from + plan->trail * step->stride, count);
+        lay_trail(step, p, from + plan->trail * step->stride);
     }
 }
 
-INLINE void sift_columns(uint32_t *to, const uint32_t *from, size_t stride, size_t first, size_t end,
-                         const sieve *chosen) {
-    for (size_t column = first; column < end; column++) {
-        sift(to + column * stride, chosen, load_words(from + column * stride));
-    }
-}
-
-enum { PAST_THE_CACHE = 8192, AHEAD = 128 }; /* particles */
-
-/* There are more columns than a CPU follows by itself. Size and colour are only written, so they are met at `to`. */
-INLINE void fetch_ahead(const uint32_t *from, const uint32_t *to, size_t stride) {
-#if WIDTH > 1
-#pragma GCC unroll 16
-    for (size_t column = 0; column < DC_COMMON_COLUMNS; column++) {
-        bool written = column >= DC_COLUMN_SIZE && column <= DC_COLUMN_BLUE_ALPHA;
-        __builtin_prefetch((written ? to : from) + column * stride + AHEAD);
-    }
-#else
-    (void)from, (void)to, (void)stride;
-#endif
-}
-
-/* A store never passes the vector that was just loaded, so the batch can be rewritten in place. */
 INLINE void advance_with(uint32_t features, const dc_plan *plan, const dc_scene *scene, dc_batch *batch,
-                         bool keep_dead) {
+                         dc_packing packing) {
     const size_t stride = batch->stride;
     const size_t columns = plan->columns;
     stepping step = {.plan = plan, .motion = &plan->emitter->motion, .scene = scene, .stride = stride};
     step.stance_slot = DC_NONE;
-    uint32_t *to = batch->words;
-    uint32_t *from = to + batch->head;
-    for (uint32_t left = batch->count, count = 0; left > 0; left -= count, from += WIDTH) {
-        count = left < WIDTH ? left : WIDTH;
-        if (left > PAST_THE_CACHE && left % DC_WIDEST < WIDTH) {
-            fetch_ahead(from, to, stride);
-        }
-        vm valid = first_lanes(count);
-        lanes p = load_lanes(from, stride, count == WIDTH, valid);
+    pass run = begin_pass(batch, packing != DC_PACK_AT_START);
+    for (; run.left > 0; next_vector(&run)) {
+        fetch_ahead(&run, stride);
+        uint32_t *from = run.from;
+        bool whole = is_in_the_middle(&run);
+        vm valid = whole ? first_lanes(WIDTH) : valid_lanes(&run);
+        lanes p = load_lanes(from, stride, whole, valid);
         p.clock = p.clock + (1U << DC_CLOCK_AGE_SHIFT);
         p.life_share = life_share(plan, features, p.clock);
-        move_lanes(&step, features, &p, from, count, valid);
+        move_lanes(&step, features, &p, from, valid);
 
-        uint32_t kept = lanes_of(keep_dead ? valid : valid & is_alive(plan, features, p.clock));
-        if (to == from && kept == lanes_of(valid)) {
-#define PUT(column, value) store_words(to + (column)*stride, value);
+        uint32_t alive = lanes_of(packing == DC_KEEP_THE_DEAD ? valid : valid & is_alive(plan, features, p.clock));
+        if (stays_put(&run, valid, alive)) {
+#define PUT(column, value) store_words(from + (column)*stride, value);
             CHANGING_COLUMNS(PUT, p)
 #undef PUT
-            to += count;
         } else {
-            sieve chosen = sieve_of(kept);
+            sieve chosen = sieve_of(alive, run.down);
+            uint32_t *to = claim_room(&run, &chosen);
             vu slot = load_words(from + DC_COLUMN_SLOT * stride);
 #define PUT(column, value) sift(to + (column)*stride, &chosen, value);
             COMMON_COLUMNS(PUT, p, slot)
 #undef PUT
             sift_columns(to, from, stride, DC_COMMON_COLUMNS, columns, &chosen);
-            to += chosen.count;
         }
     }
-    batch->head = 0;
-    batch->count = (uint32_t)(to - batch->words);
+    end_pass(&run);
 }
 
 /* The same source three times over, so that simple emitters pay for no tests and no spilled registers. */
@@ -165,38 +138,41 @@ enum {
                     DC_DOES_STANCE | DC_DOES_PLANAR | DC_DOES_RING | DC_DOES_TRAIL
 };
 
-DC_NOINLINE static void advance_plain(const dc_plan *plan, const dc_scene *scene, dc_batch *batch) {
-    advance_with(plan->features & PLAIN_FEATURES, plan, scene, batch, false);
-}
-
-DC_NOINLINE static void advance_usual(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, bool keep_dead) {
-    advance_with(plan->features & ~(uint32_t)RARE_FEATURES, plan, scene, batch, keep_dead);
-}
-
-static void kernel_advance(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, bool keep_dead) {
-    if (!(plan->features & ~(uint32_t)PLAIN_FEATURES) && !keep_dead) {
-        advance_plain(plan, scene, batch);
-    } else if (!(plan->features & RARE_FEATURES)) {
-        advance_usual(plan, scene, batch, keep_dead);
+DC_NOINLINE static void advance_plain(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, bool at_start) {
+    if (at_start) {
+        advance_with(plan->features & PLAIN_FEATURES, plan, scene, batch, DC_PACK_AT_START);
     } else {
-        advance_with(plan->features, plan, scene, batch, keep_dead);
+        advance_with(plan->features & PLAIN_FEATURES, plan, scene, batch, DC_PACK_AT_END);
     }
 }
 
-static void kernel_sweep(const dc_plan *plan, dc_batch *batch) {
-    uint32_t *to = batch->words;
-    const uint32_t *from = to + batch->head;
-    for (uint32_t left = batch->count, count = 0; left > 0; left -= count, from += WIDTH) {
-        count = left < WIDTH ? left : WIDTH;
-        vu clock = load_words(from + (size_t)DC_COLUMN_CLOCK * batch->stride);
-        sieve chosen = sieve_of(lanes_of(first_lanes(count) & is_alive(plan, plan->features, clock)));
-        if (to != from || chosen.count != count) {
-            sift_columns(to, from, batch->stride, 0, plan->columns, &chosen);
-        }
-        to += chosen.count;
+DC_NOINLINE static void advance_usual(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, dc_packing packing) {
+    advance_with(plan->features & ~(uint32_t)RARE_FEATURES, plan, scene, batch, packing);
+}
+
+static void kernel_advance(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, dc_packing packing) {
+    if (!(plan->features & ~(uint32_t)PLAIN_FEATURES) && packing != DC_KEEP_THE_DEAD) {
+        advance_plain(plan, scene, batch, packing == DC_PACK_AT_START);
+    } else if (!(plan->features & RARE_FEATURES)) {
+        advance_usual(plan, scene, batch, packing);
+    } else {
+        advance_with(plan->features, plan, scene, batch, packing);
     }
-    batch->head = 0;
-    batch->count = (uint32_t)(to - batch->words);
+}
+
+static void kernel_sweep(const dc_plan *plan, dc_batch *batch, dc_packing packing) {
+    pass run = begin_pass(batch, packing != DC_PACK_AT_START);
+    for (; run.left > 0; next_vector(&run)) {
+        const uint32_t *from = run.from;
+        vm valid = valid_lanes(&run);
+        vu clock = load_words(from + (size_t)DC_COLUMN_CLOCK * batch->stride);
+        uint32_t alive = lanes_of(valid & is_alive(plan, plan->features, clock));
+        if (!stays_put(&run, valid, alive)) {
+            sieve chosen = sieve_of(alive, run.down);
+            sift_columns(claim_room(&run, &chosen), from, batch->stride, 0, plan->columns, &chosen);
+        }
+    }
+    end_pass(&run);
 }
 
 INLINE vu stir(vu hash, const uint32_t *words) {

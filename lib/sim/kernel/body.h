@@ -29,6 +29,7 @@
 #include "lib/sim/kernel/motion.h"
 
 #include "lib/sim/kernel/contact.h"
+#include "lib/sim/kernel/pass.h"
 
 #include "lib/sim/kernel/advance.h"
 

@@ -16,9 +16,10 @@ typedef struct stepping {
     float stance_parts[12];
 } stepping;
 
-DC_NOINLINE static stance find_stance(stepping *step, const uint32_t *slots, uint32_t count) {
+DC_NOINLINE static stance find_stance(stepping *step, const uint32_t *slots, uint32_t valid) {
     float parts[12][WIDTH] = {{0}};
-    for (uint32_t i = 0; i < count; i++) {
+    for (; valid; valid &= valid - 1) {
+        uint32_t i = dc_lowest_bit(valid);
         if (slots[i] != step->stance_slot) {
             dc_frame frame;
             step->stance_slot = slots[i];

@@ -70,12 +70,14 @@ INLINE void store_some(void *to, vu value, uint32_t count) {
     memcpy(to, &value, sizeof value);
 }
 
-/* A sieve stores the chosen lanes side by side, in order. It may write a whole vector. */
+/* A sieve stores the chosen lanes side by side, in order: at a vector's start, or with `at_end` at its end. It may
+ * write the whole vector. */
 typedef struct sieve {
     uint32_t count;
 } sieve;
 
-INLINE sieve sieve_of(uint32_t lanes) {
+INLINE sieve sieve_of(uint32_t lanes, bool at_end) {
+    (void)at_end;
     return (sieve){lanes};
 }
 

@@ -55,9 +55,11 @@ typedef struct sieve {
     uint32_t count;
 } sieve;
 
-INLINE sieve sieve_of(uint32_t lanes) {
+INLINE sieve sieve_of(uint32_t lanes, bool at_end) {
     const __m512i numbers = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    return (sieve){_mm512_mask_compress_epi32(numbers, (vm)lanes, numbers), (uint32_t)__builtin_popcount(lanes)};
+    uint32_t count = (uint32_t)__builtin_popcount(lanes);
+    __m512i order = _mm512_mask_compress_epi32(numbers, (vm)lanes, numbers);
+    return (sieve){at_end ? _mm512_permutexvar_epi32((__m512i)((vu)numbers + count), order) : order, count};
 }
 
 INLINE void sift(void *to, const sieve *chosen, vu value) {
@@ -102,10 +104,11 @@ typedef struct sieve {
     uint32_t count;
 } sieve;
 
-INLINE sieve sieve_of(uint32_t lanes) {
+INLINE sieve sieve_of(uint32_t lanes, bool at_end) {
     uint64_t high = (uint64_t)(chosen_of_four[lanes >> 4] + 0x04040404U) << 8 * COUNT_OF_FOUR(lanes & 15U);
-    __m128i order = _mm_set_epi64x(0, (long long)(chosen_of_four[lanes & 15U] | high));
-    return (sieve){_mm256_cvtepu8_epi32(order), (uint32_t)__builtin_popcount(lanes)};
+    uint32_t count = (uint32_t)__builtin_popcount(lanes);
+    uint64_t order = (chosen_of_four[lanes & 15U] | high) << (at_end ? 8 * (WIDTH - count) % 64 : 0);
+    return (sieve){_mm256_cvtepu8_epi32(_mm_set_epi64x(0, (long long)order)), count};
 }
 
 INLINE void sift(void *to, const sieve *chosen, vu value) {
@@ -149,15 +152,16 @@ typedef struct sieve {
     uint32_t count;
 } sieve;
 
-INLINE sieve sieve_of(uint32_t lanes) {
-    uint32_t chosen = chosen_of_four[lanes];
+INLINE sieve sieve_of(uint32_t lanes, bool at_end) {
+    uint32_t chosen = chosen_of_four[lanes] << (at_end ? 8 * (WIDTH - COUNT_OF_FOUR(lanes)) % 32 : 0);
     return (sieve){{chosen & 3U, chosen >> 8 & 3U, chosen >> 16 & 3U, chosen >> 24}, COUNT_OF_FOUR(lanes)};
 }
 
 INLINE void sift(void *to, const sieve *chosen, vu value) {
 #if defined(USE_SSE2)
     if (chosen->count < WIDTH) {
-        value = (vu){value[chosen->order[0]], value[chosen->order[1]], value[chosen->order[2]], 0};
+        value =
+            (vu){value[chosen->order[0]], value[chosen->order[1]], value[chosen->order[2]], value[chosen->order[3]]};
     }
 #else
     value = shuffle_bytes(value, chosen->order * 0x04040404U + 0x03020100U);

@@ -1,0 +1,95 @@
+/* Goes through a batch in aligned vectors, and closes up behind the dead. Going up the columns it packs the survivors
+ * at their start. Going down, it packs them against the youngest, who then need not move. Either way a store never
+ * passes the vector that was just loaded, so the batch is rewritten in place. */
+
+typedef struct pass {
+    dc_batch *batch;
+    uint32_t *from;        /* the vector in hand, in the first column */
+    uint32_t *to;          /* the edge that its survivors will join; NULL while nothing has had to move */
+    const uint32_t *end;   /* of the particles, once they are packed going down */
+    uint32_t left, middle; /* vectors: with the one in hand, and in all between the first and the last */
+    bool down;
+} pass;
+
+INLINE pass begin_pass(dc_batch *batch, bool down) {
+    uint32_t end = batch->head + batch->count;
+    uint32_t low = batch->head / WIDTH;
+    uint32_t vectors = batch->count ? (end + WIDTH - 1) / WIDTH - low : 0;
+    return (pass){.batch = batch,
+                  .from = batch->words + (size_t)WIDTH * (down && vectors ? low + vectors - 1 : low),
+                  .to = down || batch->head == 0 ? NULL : batch->words,
+                  .end = batch->words + end,
+                  .left = vectors,
+                  .middle = vectors > 2 ? vectors - 2 : 0,
+                  .down = down};
+}
+
+INLINE void next_vector(pass *run) {
+    if (--run->left > 0) {
+        run->from += run->down ? -WIDTH : WIDTH;
+    }
+}
+
+INLINE bool is_in_the_middle(const pass *run) {
+    return run->left - 2 < run->middle;
+}
+
+INLINE vm valid_lanes(const pass *run) {
+    uint32_t before = run->batch->head - (uint32_t)(run->from - run->batch->words);
+    return but_not(first_lanes(before + run->batch->count), first_lanes(before));
+}
+
+INLINE bool stays_put(const pass *run, vm valid, uint32_t alive) {
+    return !run->to && alive == lanes_of(valid);
+}
+
+/* Where in the first column to sift the chosen lanes to. */
+INLINE uint32_t *claim_room(pass *run, const sieve *chosen) {
+    if (!run->to) {
+        run->to = run->from + (run->down ? WIDTH : 0);
+        run->end = run->to > run->end ? run->to : run->end;
+    }
+    uint32_t *room = run->to - (run->down ? WIDTH : 0);
+    run->to = run->down ? run->to - chosen->count : run->to + chosen->count;
+    return room;
+}
+
+INLINE void end_pass(const pass *run) {
+    dc_batch *batch = run->batch;
+    if (run->to) {
+        batch->count = (uint32_t)(run->down ? run->end - run->to : run->to - batch->words);
+        batch->head = run->down && batch->count > 0 ? (uint32_t)(run->to - batch->words) : 0;
+    }
+}
+
+INLINE void sift_columns(uint32_t *to, const uint32_t *from, size_t stride, size_t first, size_t end,
+                         const sieve *chosen) {
+    for (size_t column = first; column < end; column++) {
+        sift(to + column * stride, chosen, load_words(from + column * stride));
+    }
+}
+
+enum { PAST_THE_CACHE = 8192, AHEAD = 128 }; /* particles */
+
+/* There are more columns than a CPU follows by itself. Size and colour are only written, so they are met where the
+ * survivors go. Keys and slots are left out until particles have to move. */
+INLINE void fetch_ahead(const pass *run, size_t stride) {
+#if WIDTH > 1
+    if (run->left <= PAST_THE_CACHE / WIDTH || run->left % (DC_WIDEST / WIDTH) != 0) {
+        return;
+    }
+    const uint32_t *from = run->from + (run->down ? -AHEAD : AHEAD);
+    const uint32_t *to = run->to ? run->to + (run->down ? -AHEAD : AHEAD) : from;
+#pragma GCC unroll 16
+    for (size_t column = 0; column < DC_COLUMN_KEY; column++) {
+        __builtin_prefetch((column >= DC_COLUMN_SIZE ? to : from) + column * stride);
+    }
+    __builtin_prefetch(from + DC_COLUMN_BIRTH_SIZE * stride);
+    if (run->to) {
+        __builtin_prefetch(from + DC_COLUMN_KEY * stride);
+        __builtin_prefetch(from + DC_COLUMN_SLOT * stride);
+    }
+#else
+    (void)run, (void)stride;
+#endif
+}
