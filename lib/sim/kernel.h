@@ -19,7 +19,7 @@ enum { DC_CHUNK = 256 }; /* the most particles in one dc_spawn */
 
 /* The part of a shock that sweeps past in this tick. Lengths are in units. */
 typedef struct dc_front {
-    int32_t at[3];
+    float at[3];
     float inner_squared, outer_squared;
     float speed, fade; /* it gives speed - fade x distance */
     bool push;

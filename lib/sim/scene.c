@@ -17,7 +17,7 @@ void dc_scene_prepare(dc_scene *scene, const dc_ledger *ledger) {
         float pace = radius / (float)shock->ticks;
         float inner = pace * (float)(ledger->head.tick - shock->start);
         float outer = pace * (float)(ledger->head.tick - shock->start + 1);
-        scene->fronts[i] = (dc_front){.at = {shock->at[0], shock->at[1], shock->at[2]},
+        scene->fronts[i] = (dc_front){.at = {(float)shock->at[0], (float)shock->at[1], (float)shock->at[2]},
                                       .inner_squared = inner * inner,
                                       .outer_squared = outer * outer,
                                       .speed = shock->speed,

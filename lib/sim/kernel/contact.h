@@ -14,9 +14,20 @@ INLINE vu in_units(vf metres, const uint32_t *origin) {
     return load_words(origin) + to_whole(clamp(metres, -65000.0F, 65000.0F) * (float)DC_UNITS_PER_METRE);
 }
 
-/* From a front's centre, in units. */
-INLINE vf from_front(vf units, const uint32_t *origin, int32_t center) {
-    return units + to_float(load_words(origin) - (uint32_t)center);
+/* From a front's centre, in units. Origins and centres are within DC_MAX_UNITS, so their differences are exact. */
+INLINE v3 from_front(const dc_front *front, v3 at, v3 home) {
+    return add3(at, subtract3(home, splat3(front->at)));
+}
+
+/* The fronts that have reached some lane, seen from above. Which those are is too irregular to branch on. */
+INLINE uint32_t list_fronts(const dc_scene *scene, v3 at, v3 home, const dc_front **found) {
+    uint32_t count = 0;
+    for (const dc_front *front = scene->fronts; front < scene->fronts + scene->front_count; front++) {
+        v3 away = from_front(front, at, home);
+        found[count] = front;
+        count += lanes_of(less(away.x * away.x + away.z * away.z, splat(front->outer_squared))) != 0;
+    }
+    return count;
 }
 
 /* A ring strikes what it overtakes: what was ahead of it a tick ago, and is behind it now. Asking only where a puff is
@@ -29,22 +40,20 @@ INLINE v3 shoved(const stepping *step, const lanes *p, const uint32_t *origin, v
         return velocity;
     }
     v3 at = scale3(clamp3(p->at, 1.0e6F), splat((float)DC_UNITS_PER_METRE));
+    v3 home = {to_float(load_words(origin)), to_float(load_words(origin + step->stride)),
+               to_float(load_words(origin + 2 * step->stride))};
     v3 moved = add3(velocity, scale3(splat3(scene->wind), splat(step->motion->wind)));
     moved = scale3(moved, splat(DC_DT * DC_UNITS_PER_METRE));
-    for (const dc_front *front = scene->fronts; front < scene->fronts + scene->front_count; front++) {
-        v3 away = {from_front(at.x, origin, front->at[0]), splat(0.0F),
-                   from_front(at.z, origin + 2 * step->stride, front->at[2])};
+    const dc_front *fronts[DC_MAX_SHOCKS];
+    for (uint32_t i = 0, count = list_fronts(scene, at, home, fronts); i < count; i++) {
+        const dc_front *front = fronts[i];
+        v3 away = from_front(front, at, home);
         vf squared = away.x * away.x + away.z * away.z;
-        if (!lanes_of(less(squared, splat(front->outer_squared)))) {
-            continue;
-        }
-        vf height = from_front(at.y, origin + step->stride, front->at[1]);
         vm hit = valid;
         if (front->push) {
-            away.y = height;
-            squared = squared + height * height;
+            squared = squared + away.y * away.y;
         } else {
-            hit = young & less(magnitude(height), splat((float)LOW_SMOKE));
+            hit = young & less(magnitude(away.y), splat((float)LOW_SMOKE));
             v3 was = subtract3(away, moved);
             hit = but_not(hit, less(was.x * was.x + was.z * was.z, splat(front->inner_squared)));
         }
