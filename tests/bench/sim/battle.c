@@ -150,10 +150,23 @@ static void time_rollback(const dc_pack *pack, const battle *plan) {
     dc_world_destroy(shown);
 }
 
+/* In ns a particle and tick, timed as the battles are. */
+static double time_fountain(battle *plan) {
+    dc_pack *pack = scene_pack(fountain_recipe, true);
+    plan->count = 0;
+    add(plan, 0, (dc_command){.op = DC_OP_PLAY, .handle = 1, .value_mask = 1, .values = {4000}});
+    plan->length = MOST_TICKS;
+    timing found = time_battle(pack, plan, "unlimited");
+    plan->count = 0;
+    dc_pack_destroy(pack);
+    return found.tick * 1e9 / found.particles;
+}
+
 static void report_cost(const char *name, timing found, double fountain) {
     double each = found.tick * 1e9 / found.particles;
     bench_row(name, each / fountain, "times the fountain", BENCH_AT_MOST, 3,
-              "%.2f ns a particle and tick; %.0f particles, %.1f us a tick", each, found.particles, found.tick * 1e6);
+              "%.2f ns a particle and tick against %.2f; %.0f particles, %.1f us a tick", each, fountain,
+              found.particles, found.tick * 1e6);
 }
 
 typedef enum load { EFFECTS, ENCLOSURES, CRATERS } load;
@@ -215,7 +228,7 @@ static void report_denormals(const dc_pack *pack, battle *plan) {
               "the worst tick in 50 s");
 }
 
-void bench_battles(double fountain) {
+void bench_battles(void) {
     static battle plan;
     dc_pack *pack = scene_pack("{\"effects\": {\"hole\": {\"timeline\": [{\"crater\": 1.5}]}, "
                                "\"blaze\": {\"timeline\": [{\"play\": \"fire\", \"with\": {\"life\": 60}}]},"
@@ -223,6 +236,7 @@ void bench_battles(double fountain) {
                                "{\"a\": {\"count\": 4000, \"life\": 60, \"speed\": 5, \"drag\": 9}}}}}",
                                false);
     bench_table("Battles");
+    double fountain = time_fountain(&plan);
     const char *match = "a real match at ten times its rate";
     if (read_match(pack, &plan)) {
         report_cost(match, time_battle(pack, &plan, "high"), fountain);

@@ -6,11 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#define YARDSTICK DC_BUILD_DIR "/bench/yardstick"
+#define YARDSTICK DC_BUILD_DIR "/bench/yardstick_"
 
 enum { ROUNDS = 5, WARM_TICKS = 180 };
 
-static const char recipe[] =
+const char fountain_recipe[] =
     "{\"effects\": {\"fountain\": {\"values\": {\"alive\": 100}, \"emitters\": {\"water\": {"
     "\"rate\": \"alive / 1.5\", \"loop\": true, \"life\": [1, 2], \"speed\": [2, 4],"
     "\"shape\": {\"kind\": \"point\", \"angle\": 30}, \"gravity\": 9.8, \"drag\": 0.5,"
@@ -27,19 +27,35 @@ static double figure_from(const char *command, const char *label) {
     return pclose(output) == 0 && at ? strtod(at + strlen(label), NULL) : 0;
 }
 
+static bool build_as(const char *name, const char *flags) {
+    char command[2048];
+    snprintf(command, sizeof command,
+             "cc -O2 -ffp-contract=off -fno-math-errno -fno-strict-aliasing %s '%s' -lm -o '%s%s'", flags,
+             BENCH_SHARED "/yardstick/fountain.c", YARDSTICK, name);
+    return system(command) == 0;
+}
+
+/* The limit is the same loop in the widest vectors that this CPU has. */
 static bool build_yardstick(void) {
-    return access(BENCH_SHARED "/yardstick/fountain.c", R_OK) == 0 &&
-           system(
-               "cc -O2 -ffp-contract=off -fno-math-errno -fno-strict-aliasing -DW=1 -fno-tree-vectorize '" BENCH_SHARED
-               "/yardstick/fountain.c' -lm -o '" YARDSTICK "'") == 0;
+    const char *widest = dc_kernel_available(DC_KERNEL_AVX512) ? "-DW=16 -mavx512f -mpopcnt"
+                         : dc_kernel_available(DC_KERNEL_AVX2) ? "-DW=8 -mavx2 -mpopcnt"
+                                                               : "-DW=4";
+    return access(BENCH_SHARED "/yardstick/fountain.c", R_OK) == 0 && build_as("plain", "-DW=1 -fno-tree-vectorize") &&
+           build_as("limit", widest);
+}
+
+static double run_yardstick(const char *name, uint32_t alive) {
+    char command[1024];
+    snprintf(command, sizeof command, "'%s%s' %u 1 fused", YARDSTICK, name, (unsigned)alive);
+    return figure_from(command, "med=");
 }
 
 typedef struct result {
-    double ours, plain; /* ns per particle and tick */
-    double bytes;       /* per particle */
+    double ours, plain, limit; /* ns per particle and tick */
+    double bytes;              /* per particle */
 } result;
 
-/* The two take turns, so that both meet the same machine. */
+/* They take turns, so that all meet the same machine. */
 static result measure(const dc_pack *pack, uint32_t alive, dc_kernel kernel, bool with_yardstick) {
     dc_profile profile = {{0}};
     profile.capacity[DC_POOL_NORMAL] = alive + alive / 64 + 64;
@@ -48,10 +64,9 @@ static result measure(const dc_pack *pack, uint32_t alive, dc_kernel kernel, boo
     for (int tick = 0; tick < WARM_TICKS; tick++) {
         dc_world_step(world);
     }
-    char command[1024];
-    snprintf(command, sizeof command, "'%s' %u 1 fused", YARDSTICK, (unsigned)alive);
     double ours[ROUNDS];
     double plain[ROUNDS];
+    double limit[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         double particles = 0;
         double start = bench_cpu_seconds();
@@ -61,25 +76,31 @@ static result measure(const dc_pack *pack, uint32_t alive, dc_kernel kernel, boo
             particles += dc_world_span(world, 0, &span) ? span.count : 0;
         }
         ours[round] = (bench_cpu_seconds() - start) * 1e9 / particles;
-        plain[round] = with_yardstick ? figure_from(command, "med=") : 0;
+        plain[round] = with_yardstick ? run_yardstick("plain", alive) : 0;
+        limit[round] = with_yardstick && kernel == DC_KERNEL_BEST ? run_yardstick("limit", alive) : 0;
     }
     dc_world_stats stats;
     dc_world_get_stats(world, &stats);
     dc_world_destroy(world);
-    return (result){bench_median(ours, ROUNDS), bench_median(plain, ROUNDS), (double)stats.bytes / stats.particles};
+    return (result){bench_median(ours, ROUNDS), bench_median(plain, ROUNDS), bench_median(limit, ROUNDS),
+                    (double)stats.bytes / stats.particles};
 }
 
 static void report(const char *name, result found, double target) {
-    if (found.plain > 0) {
-        bench_row(name, found.plain / found.ours, "times as fast", target > 0 ? BENCH_AT_LEAST : BENCH_NO_TARGET,
-                  target, "%.2f ns a particle and tick; the plain loop %.2f", found.ours, found.plain);
+    if (found.limit > 0) {
+        bench_row(name, found.plain / found.ours, "times as fast", BENCH_AT_LEAST, target,
+                  "%.2f ns a particle and tick; the plain loop %.2f; the limit %.2f, or %.2f times", found.ours,
+                  found.plain, found.limit, found.plain / found.limit);
+    } else if (found.plain > 0) {
+        bench_row(name, found.plain / found.ours, "times as fast", BENCH_NO_TARGET, 0,
+                  "%.2f ns a particle and tick; the plain loop %.2f", found.ours, found.plain);
     } else {
         bench_row(name, found.ours, "ns", BENCH_NO_TARGET, 0, "the yardstick was skipped: there is no ../shared");
     }
 }
 
-double bench_fountain(void) {
-    dc_pack *pack = scene_pack(recipe, true);
+void bench_fountain(void) {
+    dc_pack *pack = scene_pack(fountain_recipe, true);
     bool yardstick = build_yardstick();
     bench_table("The fountain");
     result small = measure(pack, 4000, DC_KERNEL_BEST, yardstick);
@@ -103,5 +124,4 @@ double bench_fountain(void) {
         bench_skip("4,000 beside three.quarks", "run `scripts/install test` first");
     }
     dc_pack_destroy(pack);
-    return small.ours;
 }

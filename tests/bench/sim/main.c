@@ -1,6 +1,7 @@
 #include "tests/bench/sim/scene.h"
 
 int main(void) {
-    bench_battles(bench_fountain());
+    bench_fountain();
+    bench_battles();
     return 0;
 }

@@ -15,8 +15,11 @@ dc_world *scene_world_of(const dc_pack *pack, const char *profile);
 void scene_apply(dc_world *world, dc_command command);
 uint32_t scene_particles(const dc_world *world);
 
-/* Each prints its rows. The first returns the fountain's nanoseconds per particle and tick at 4,000. */
-double bench_fountain(void);
-void bench_battles(double fountain);
+/* One effect, whose first value is the number of particles that it keeps alive. */
+extern const char fountain_recipe[];
+
+/* Each prints its rows. */
+void bench_fountain(void);
+void bench_battles(void);
 
 #endif
