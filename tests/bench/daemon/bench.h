@@ -72,6 +72,7 @@ typedef struct load_def {
     const event_list *events;
     uint32_t count; /* events to send, going round the list and the matches */
     double rate;    /* a second; 0 keeps the list's own times, and INFINITY does not wait */
+    uint32_t batch; /* events in each write; 0 is 1 */
     double loss;
     double least_seconds, drain_seconds;
     bool times_delivery;

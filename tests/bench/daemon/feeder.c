@@ -4,7 +4,6 @@
 #include "lib/catalog/json/print.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -13,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { LARGEST_BATCH = 256, CONFIRM_EVERY = 64 };
+enum { CONFIRM_EVERY = 64 };
 
 typedef struct game_server {
     int socket;
@@ -86,7 +85,7 @@ static void *feed(void *user) {
     event_feeder *feeder = user;
     const load_def *def = &feeder->def;
     dc_writer batch = {0};
-    uint32_t step = isinf(def->rate) ? LARGEST_BATCH : 1;
+    uint32_t step = DC_MAX(def->batch, 1);
     double start = bench_wall_seconds();
     for (uint32_t next = 0; next < def->count; next += step) {
         sleep_seconds(start + due_time(def, next) - bench_wall_seconds());

@@ -94,15 +94,32 @@ static void wire(void) {
     }
 }
 
-static void cpu(void) {
-    load_def def = {.clients = 256, .events = &events, .count = 2 * BUSY_RATE, .rate = BUSY_RATE, .drain_seconds = 0.2};
-    load_result ours = run_load(def);
-    load_result plain = run_baseline(def);
-    double our_cost = per_event(ours.cpu_seconds * 1e6, &ours);
-    double plain_cost = per_event(plain.cpu_seconds * 1e6, &plain);
-    bench_row("CPU per delivered event, 256 clients, 2,000 events/s", plain_cost / our_cost, "times less",
-              BENCH_AT_LEAST, 20, "%.3f us; baseline %.2f us, which delivered %.0f%%", our_cost, plain_cost,
+static void report_cpu(const char *workload, uint32_t batch) {
+    load_def def = {.clients = 256,
+                    .events = &events,
+                    .count = 2 * BUSY_RATE,
+                    .rate = BUSY_RATE,
+                    .batch = batch,
+                    .drain_seconds = 0.2};
+    double our_costs[3];
+    double plain_costs[DC_COUNT(our_costs)];
+    load_result plain;
+    for (size_t round = 0; round < DC_COUNT(our_costs); round++) {
+        load_result ours = run_load(def);
+        plain = run_baseline(def);
+        our_costs[round] = per_event(ours.cpu_seconds * 1e6, &ours);
+        plain_costs[round] = per_event(plain.cpu_seconds * 1e6, &plain);
+    }
+    double our_cost = bench_median(our_costs, DC_COUNT(our_costs));
+    double plain_cost = bench_median(plain_costs, DC_COUNT(plain_costs));
+    bench_row(workload, plain_cost / our_cost, "times less", BENCH_AT_LEAST, 20,
+              "%.3f us; baseline %.2f us, which delivered %.0f%%; medians of 3", our_cost, plain_cost,
               100 * (double)plain.delivered / (double)plain.expected);
+}
+
+static void cpu(void) {
+    report_cpu("CPU per delivered event, 256 clients, 2,000 events/s written once a frame", BUSY_RATE / DC_TICK_RATE);
+    report_cpu("the same with a write for each event", 1);
 }
 
 static void report_crowd(const char *workload, const load_result *result) {
@@ -134,7 +151,7 @@ static void matches(void) {
 }
 
 static void ingest(void) {
-    load_def def = {.record = true, .events = &events, .count = 500000, .rate = INFINITY};
+    load_def def = {.record = true, .events = &events, .count = 500000, .rate = INFINITY, .batch = 256};
     load_result result = run_load(def);
     bench_row("ingest", (double)result.acknowledged / result.seconds, "events/s", BENCH_AT_LEAST, 100000,
               "JSON lines from one producer, recorded; %" PRIu64 " of %u acknowledged, %.1f us of CPU each, %.0f MB",
