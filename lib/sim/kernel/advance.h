@@ -39,7 +39,7 @@ INLINE void move_lanes(stepping *step, uint32_t features, lanes *p, uint32_t *fr
         p->clock = unperched(p->clock);
     }
     if (features & DC_DOES_GROUND) {
-        p->clock = (step->scene->ledger->ground.changed ? woken(step, p, origin) : p->clock) & ~DC_CLOCK_LANDING;
+        p->clock = (step->scene->ground.changed.any ? woken(step, p, origin) : p->clock) & ~DC_CLOCK_LANDING;
     }
     if (features & DC_DOES_WALLS) {
         p->clock = p->clock & ~DC_CLOCK_LANDING;

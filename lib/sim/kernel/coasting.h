@@ -69,7 +69,7 @@ INLINE bool coast_all(const stepping *step, uint32_t features, bool rests, const
     const coasting figures = coasting_of(plan, step->scene, features);
     const size_t last = plan->last_place * stride;
     const size_t scales = plan->scale * stride;
-    const bool wakes = rests && (features & DC_DOES_GROUND) && step->scene->ledger->ground.changed;
+    const bool wakes = rests && (features & DC_DOES_GROUND) && step->scene->ground.changed.any;
     uint32_t dead = 0;
     for (row run = begin_row(batch); run.from < run.end; next_in_row(&run)) {
         uint32_t *from = run.from;

@@ -79,7 +79,7 @@ INLINE vu unperched(vu clock) {
 
 /* The clock, with those that lie where the ground has changed no longer at rest. */
 INLINE vu woken(const stepping *step, const lanes *p, const uint32_t *origin) {
-    const dc_ground *ground = &step->scene->ledger->ground;
+    const dc_ground_box *ground = &step->scene->ground.changed;
     vm shaken = between(in_units(p->at.x, origin), ground->low[0], ground->high[0]) &
                 between(in_units(p->at.z, origin + 2 * step->stride), ground->low[1], ground->high[1]);
     return pick_words(shaken, p->clock & ~DC_CLOCK_RESTING, p->clock);
@@ -93,17 +93,17 @@ INLINE vf ground_level(const stepping *step, const lanes *p, vf bottom, const ui
     }
     const float unit = 1.0F / DC_FINE_PER_METRE;
     vu base = load_words(origin + step->stride) * (uint32_t)DC_FINE_PER_UNIT;
-    vu height = splat_word((uint32_t)step->scene->ground_top);
+    vu height = splat_word((uint32_t)step->scene->ground.top);
     vm follows = has_bit(p->clock, DC_CLOCK_ON_GROUND);
     uint32_t low = lanes_of(moving & follows & less(bottom, to_float(height - base) * unit));
-    if (low && !step->scene->ground_is_flat) {
+    if (low && !step->scene->ground.is_flat) {
         int32_t x[WIDTH];
         int32_t z[WIDTH];
         int32_t heights[WIDTH];
         store_words(x, in_units(p->at.x, origin));
         store_words(z, in_units(p->at.z, origin + 2 * step->stride));
         store_words(heights, height);
-        dc_ground_heights(&step->scene->ledger->ground, x, z, low, heights);
+        dc_felt_heights(&step->scene->ground, x, z, low, heights);
         height = load_words(heights);
     }
     return pick(follows, to_float(height - base) * unit, floor);

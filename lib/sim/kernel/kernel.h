@@ -6,7 +6,7 @@
 #include "lib/base/float_mode.h"
 #include "lib/sim/kernel/look_back.h"
 #include "lib/sim/kernel/spawn.h"
-#include "lib/sim/maths/maths.h"
+#include "lib/sim/ledger/felt_ground.h"
 
 #if defined(__GNUC__) && (defined(__x86_64__) || defined(__i386__))
 #define DC_HAVE_X86 1
@@ -20,7 +20,9 @@
 typedef struct dc_front {
     float at[3];
     float inner_squared, outer_squared;
-    float speed, fade; /* it gives speed - fade x distance */
+    float own_inner_squared; /* in place of `inner_squared` for the smoke of the effect in `slot` */
+    uint32_t slot;           /* or DC_NONE */
+    float speed, fade;       /* it gives speed - fade x distance */
     bool push;
 } dc_front;
 
@@ -34,10 +36,9 @@ typedef struct dc_box_cache dc_box_cache;
 struct dc_scene {
     const dc_ledger *ledger;
     float wind[3];
-    int32_t ground_top;
-    bool ground_is_flat, has_push;
     dc_box_cache *boxes;                       /* may be NULL */
     bool has_plain, has_solid_room, has_walls; /* the last with a level or a solid enclosure */
+    dc_felt_ground ground;
     uint32_t front_count;
     dc_front fronts[DC_MAX_SHOCKS];
     uint64_t front_map[DC_MAP_SIDE * DC_MAP_SIDE]; /* row after row along x; only set if there is a front */
@@ -77,6 +78,11 @@ dc_kernel dc_kernel_best(void);
 /* ---- scene.c: the scalar side ---- */
 
 void dc_scene_prepare(dc_scene *scene, const dc_ledger *ledger);
+
+/* Its parts: a scene with no fronts, whose ground is that of `ago` ticks back; a shock's front now; one more front. */
+void dc_scene_begin(dc_scene *scene, const dc_ledger *ledger, uint32_t ago);
+dc_front dc_shock_front(const dc_ledger *ledger, const dc_shock *shock);
+void dc_scene_add_front(dc_scene *scene, const dc_front *front);
 
 /* dc_ledger_check, on the given kernel. */
 uint64_t dc_ledger_probe(const dc_ledger *ledger, const dc_kernel_functions *kernel);

@@ -12,6 +12,7 @@ enum {
 typedef struct puffs {
     v3 at, home;
     v3 moved; /* in a tick, with the wind */
+    vu slot;
     vm valid, young;
 } puffs;
 
@@ -34,8 +35,10 @@ INLINE vm struck_by(const dc_front *front, const puffs *p) {
         return p->valid & within;
     }
     v3 was = subtract3(away, p->moved);
+    vf inner = pick(words_equal(p->slot, splat_word(front->slot)), splat(front->own_inner_squared),
+                    splat(front->inner_squared));
     return but_not(p->young & within & less(magnitude(away.y), splat((float)LOW_SMOKE)),
-                   less(was.x * was.x + was.z * was.z, splat(front->inner_squared)));
+                   less(was.x * was.x + was.z * was.z, inner));
 }
 
 INLINE v3 struck(const stepping *step, const dc_front *front, const puffs *p, vm hit, v3 velocity) {
@@ -82,6 +85,7 @@ INLINE void shove_vector(const stepping *step, uint32_t *from, vm valid, uint64_
         .home = {to_float(load_words(origin)), to_float(load_words(origin + stride)),
                  to_float(load_words(origin + 2 * stride))},
         .moved = scale3(add3(velocity, wind), splat(DC_DT * DC_UNITS_PER_METRE)),
+        .slot = load_words(from + DC_COLUMN_SLOT * stride),
         .valid = valid,
         .young = valid & words_less(age, splat_word(YOUNG_SMOKE - 1))}; /* it has yet to age in this tick */
     for (uint32_t first = 0; first < scene->front_count; first += 32) {

@@ -42,6 +42,22 @@ static void walk_shock(walk *w, dc_shock *shock) {
     shock->start = past(w, shock->start);
     shock->ticks = count(w, shock->ticks - 1, DC_MAX_HORIZON) + 1;
     shock->push = count(w, shock->push, 1) != 0;
+    shock->handle = since_format(w, 2) ? count(w, shock->handle, UINT32_MAX) : 0;
+}
+
+static void walk_digs(walk *w, const dc_digs *digs, dc_digs *walked) {
+    walked->count = since_format(w, 2) ? count(w, digs->count, DC_MOST_DIGS) : 0;
+    for (uint32_t i = 0, oldest = 2 * DC_LAG_TICKS; i < walked->count; oldest = walked->of[i++].age) {
+        dc_dig dig = w->reader ? (dc_dig){{0}} : digs->of[i];
+        dig.dent.x = offset(w, dig.dent.x, 0, DC_MAX_UNITS);
+        dig.dent.z = offset(w, dig.dent.z, 0, DC_MAX_UNITS);
+        dig.dent.radius = real(w, dig.dent.radius, 0.0F, DC_MAX_CRATER_RADIUS);
+        dig.dent.depth = real(w, dig.dent.depth, 0.0F, DC_MAX_MAGNITUDE);
+        dig.dent.seed = word(w, dig.dent.seed);
+        dig.age = (uint8_t)count(w, dig.age, oldest);
+        dig.fills = count(w, dig.fills, 1) != 0;
+        walked->of[i] = dig;
+    }
 }
 
 static void walk_enclosure(walk *w, uint32_t *number, dc_enclosure *shape) {
@@ -206,11 +222,20 @@ static void tell_state(walk *w, const dc_ledger *ledger) {
     }
     walk_rules(w, &head.rules);
     tell_level(w, &ledger->layout);
+    /* Format 1 keeps no shock whose front has stopped. */
+    dc_shock shocks[DC_MAX_SHOCKS];
+    head.shock_count = 0;
+    for (const dc_shock *shock = ledger->shocks; shock < ledger->shocks + ledger->head.shock_count; shock++) {
+        if (since_format(w, 2) || head.tick - shock->start < shock->ticks) {
+            shocks[head.shock_count++] = *shock;
+        }
+    }
     walk_head(w, &head);
     for (uint32_t i = 0; i < head.shock_count; i++) {
-        dc_shock shock = ledger->shocks[i];
-        walk_shock(w, &shock);
+        walk_shock(w, &shocks[i]);
     }
+    dc_digs digs;
+    walk_digs(w, &ledger->ground.digs, &digs);
     wide(w, head.room_count);
     for (uint32_t i = 0; i < head.room_count; i++) {
         dc_room room = ledger->rooms[i];
@@ -397,6 +422,8 @@ DC_NOINLINE static dc_status read_state(walk *w, dc_ledger *ledger, const dc_led
     for (uint32_t i = 0; i < ledger->head.shock_count; i++) {
         walk_shock(w, &ledger->shocks[i]);
     }
+    dc_digs digs = {0};
+    walk_digs(w, &digs, &digs);
     for (uint32_t left = count(w, 0, DC_MAX_ENCLOSURES); left > 0; left--) {
         dc_enclosure shape = {0};
         dc_command command = {.op = DC_OP_ENCLOSE, .enclosure = &shape};
@@ -414,7 +441,8 @@ DC_NOINLINE static dc_status read_state(walk *w, dc_ledger *ledger, const dc_led
     if (w->reader->failed || w->reader->at != w->reader->size) {
         return damaged(w, error);
     }
-    ledger->ground.changed = false;
+    ledger->ground.changed.any = false;
+    ledger->ground.digs = digs;
     uint64_t tiles = ledger->head.promised_tiles;
     bool reserved = tiles < UINT32_MAX && dc_ground_reserve(&ledger->ground, &ledger->allocator, (size_t)tiles);
     return reserved ? DC_OK : DC_FAIL_MEMORY(error);

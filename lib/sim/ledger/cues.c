@@ -96,6 +96,7 @@ static void leave_mark(const firing *fire, dc_mark_kind kind, dc_mark_record mar
     mark.cue = (uint32_t)(fire->cue - tables->cues);
     mark.handle = fire->live->handle;
     mark.tick = ledger->head.tick;
+    mark.in_step = mark.tick != fire->live->start;
     uint32_t index = mark.cue - tables->effects[fire->live->effect].cues.first;
     mark.seed = dc_mix32(fire->live->seed + ((mark.tick - fire->live->start) * DC_MAX_CUES + index) * DC_GOLDEN);
     dc_mark_adopt(ledger, fire->live, &mark);
@@ -184,7 +185,9 @@ static void fire_shock(const firing *fire) {
                       .radius = figure(fire->cue, fire->scope, 0),
                       .speed = figure(fire->cue, fire->scope, 1),
                       .start = fire->ledger->head.tick,
-                      .ticks = dc_ticks(figure(fire->cue, fire->scope, 2), 1, DC_MAX_HORIZON)};
+                      .ticks = dc_ticks(figure(fire->cue, fire->scope, 2), 1, DC_MAX_HORIZON),
+                      .handle = fire->live->handle,
+                      .in_step = fire->ledger->head.tick != fire->live->start};
     dc_ledger_add_shock(fire->ledger, &shock);
 }
 

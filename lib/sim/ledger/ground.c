@@ -2,31 +2,9 @@
 
 #include "lib/base/float_mode.h"
 #include "lib/base/support.h"
-#include "lib/sim/maths/maths.h"
+#include "lib/sim/ledger/bowl.h"
 
-/* Added to every position, so that cells are counted with unsigned numbers. */
-enum { BIAS = 1 << 24, METRE_BIAS = BIAS / DC_UNITS_PER_METRE };
-enum { DEEPEST = -3 * DC_FINE_PER_METRE, HIGHEST = DC_FINE_PER_METRE };
-
-#define RIM_RADII 1.45F
-#define RIM_HEIGHT 0.22F /* of the depth */
-
-static uint32_t dent_cell(int32_t units) {
-    return (uint32_t)(units + BIAS) * 3U / DC_UNITS_PER_METRE;
-}
-
-static uint64_t tile_key(uint32_t cell_x, uint32_t cell_z) {
-    return (uint64_t)(cell_z / DC_TILE_SIDE) << 32 | cell_x / DC_TILE_SIDE;
-}
-
-static uint32_t place_in_tile(uint32_t cell_x, uint32_t cell_z) {
-    return cell_z % DC_TILE_SIDE * DC_TILE_SIDE + cell_x % DC_TILE_SIDE;
-}
-
-static int32_t grid_cell(const dc_grid *grid, uint32_t cell_x, uint32_t cell_z) {
-    uint32_t tile = dc_map_get(&grid->map, tile_key(cell_x, cell_z));
-    return tile == DC_NONE ? 0 : grid->tiles[tile].cells[place_in_tile(cell_x, cell_z)];
-}
+enum { METRE_BIAS = DC_GROUND_BIAS / DC_UNITS_PER_METRE };
 
 static bool grid_reserve(dc_grid *grid, const dc_allocator *allocator, size_t more) {
     return dc_reserve(allocator, &grid->tiles, &grid->capacity, grid->used + more, sizeof *grid->tiles) &&
@@ -61,20 +39,8 @@ static void grid_clear(dc_grid *grid) {
     *grid = (dc_grid){.map = grid->map, .tiles = grid->tiles, .capacity = grid->capacity};
 }
 
-static void note_change(dc_ground *ground, const int32_t low[2], const int32_t high[2]) {
-    for (int i = 0; i < 2; i++) {
-        ground->low[i] = ground->changed ? DC_MIN(ground->low[i], low[i]) : low[i];
-        ground->high[i] = ground->changed ? DC_MAX(ground->high[i], high[i]) : high[i];
-    }
-    ground->changed = true;
-}
-
-static int32_t dent_extent(float radius) {
-    return dc_floor(radius * (RIM_RADII * DC_UNITS_PER_METRE)) + 1;
-}
-
 uint32_t dc_dent_tiles(float radius) {
-    uint32_t side = (uint32_t)dent_extent(radius) * 6U / DC_UNITS_PER_METRE / DC_TILE_SIDE + 2;
+    uint32_t side = (uint32_t)dc_dent_extent(radius) * 6U / DC_UNITS_PER_METRE / DC_TILE_SIDE + 2;
     return side * side;
 }
 
@@ -82,43 +48,17 @@ bool dc_ground_reserve(dc_ground *ground, const dc_allocator *allocator, size_t 
     return grid_reserve(&ground->dents, allocator, tiles);
 }
 
-/* A bowl that is a little oval, a little rough, and never wider than its radius. */
-typedef struct bowl {
-    float xx, xz, zz, depth;
-    uint32_t x, z, seed; /* the centre, in 1/192 m */
-} bowl;
-
-static bowl bowl_of(const dc_dent *dent) {
-    float radius = dc_maxf(dent->radius, 0.01F) * 192.0F;
-    float unit = 1.0F / (radius * radius);
-    float stretch = (dc_draw(dent->seed, 1) - 0.5F) * 0.16F;
-    return (bowl){.xx = (1.12F + stretch) * unit,
-                  .xz = (dc_draw(dent->seed, 2) - 0.5F) * 0.32F * unit,
-                  .zz = (1.12F - stretch) * unit,
-                  .depth = dc_clampf(dent->depth, 0.0F, 3.0F) * (float)DC_FINE_PER_METRE,
-                  .x = (uint32_t)(dent->x + BIAS) * 3U,
-                  .z = (uint32_t)(dent->z + BIAS) * 3U,
-                  .seed = dent->seed};
-}
-
 /* Adds the bowl to cells x0..x1 of one row of a tile. Returns what goes into the digest. */
-static uint64_t dent_row(dc_grid *grid, dc_tile *tile, const bowl *shape, const uint32_t x[2], uint32_t z, int sign) {
-    const float outer = RIM_RADII * RIM_RADII;
-    const float rim = 4.0F * RIM_HEIGHT / ((outer - 1.0F) * (outer - 1.0F));
-    float dz = (float)((int32_t)(z * 64U + 32U) - (int32_t)shape->z);
+static uint64_t dent_row(dc_grid *grid, dc_tile *tile, const dc_bowl *shape, const uint32_t x[2], uint32_t z,
+                         int sign) {
     uint64_t digest = 0;
     int32_t top = grid->top;
     for (uint32_t cell = x[0]; cell <= x[1]; cell++) {
-        float dx = (float)((int32_t)(cell * 64U + 32U) - (int32_t)shape->x);
-        float q = dc_minf(dx * (shape->xx * dx + shape->xz * dz) + shape->zz * dz * dz, outer);
-        uint32_t noise = dc_mix32(shape->seed + cell * DC_GOLDEN + z * 0x85EBCA6BU);
-        float rough = 0.85F + (float)(int32_t)(noise >> 24) * (0.15F / 255.0F);
-        float profile = (q - 1.0F) * (q < 1.0F ? 1.0F : (outer - q) * rim);
-        int32_t height = (int32_t)(profile * rough * shape->depth) * sign;
-        int32_t *sum = &tile->cells[place_in_tile(cell, z)];
+        int32_t height = dc_bowl_height(shape, cell, z) * sign;
+        int32_t *sum = &tile->cells[dc_place_in_tile(cell, z)];
         *sum += height;
         top = DC_MAX(top, *sum);
-        digest += (uint64_t)(int64_t)height * noise;
+        digest += (uint64_t)(int64_t)height * dc_bowl_noise(shape, cell, z);
     }
     grid->top = top;
     return digest;
@@ -126,16 +66,13 @@ static uint64_t dent_row(dc_grid *grid, dc_tile *tile, const bowl *shape, const 
 
 void dc_ground_dent(dc_ground *ground, const dc_dent *dent, int sign) {
     dc_grid *grid = &ground->dents;
-    int32_t reach = dent_extent(dent->radius);
-    const int32_t low[2] = {dent->x - reach, dent->z - reach};
-    const int32_t high[2] = {dent->x + reach, dent->z + reach};
-    note_change(ground, low, high);
-    bowl shape = bowl_of(dent);
-    uint32_t last_x = dent_cell(high[0]);
-    uint32_t last_z = dent_cell(high[1]);
-    for (uint32_t z = dent_cell(low[1]); z <= last_z; z = (z | (DC_TILE_SIDE - 1)) + 1) {
-        for (uint32_t x = dent_cell(low[0]); x <= last_x; x = (x | (DC_TILE_SIDE - 1)) + 1) {
-            dc_tile *tile = grid_tile(grid, tile_key(x, z));
+    const dc_ground_box box = dc_dent_box(dent);
+    const dc_bowl shape = dc_bowl_of(dent);
+    uint32_t last_x = dc_dent_cell(box.high[0]);
+    uint32_t last_z = dc_dent_cell(box.high[1]);
+    for (uint32_t z = dc_dent_cell(box.low[1]); z <= last_z; z = (z | (DC_TILE_SIDE - 1)) + 1) {
+        for (uint32_t x = dc_dent_cell(box.low[0]); x <= last_x; x = (x | (DC_TILE_SIDE - 1)) + 1) {
+            dc_tile *tile = grid_tile(grid, dc_tile_key(x, z));
             const uint32_t columns[2] = {x, DC_MIN(x | (DC_TILE_SIDE - 1), last_x)};
             for (uint32_t row = z; row <= DC_MIN(z | (DC_TILE_SIDE - 1), last_z); row++) {
                 grid->digest += dent_row(grid, tile, &shape, columns, row, sign);
@@ -150,6 +87,37 @@ void dc_ground_dent(dc_ground *ground, const dc_dent *dent, int sign) {
 
 void dc_ground_clear_dents(dc_ground *ground) {
     grid_clear(&ground->dents);
+    ground->digs.count = 0;
+}
+
+static void forget_digs(dc_digs *digs, uint32_t count) {
+    digs->count -= count;
+    memmove(digs->of, digs->of + count, digs->count * sizeof *digs->of);
+}
+
+void dc_ground_dig(dc_ground *ground, const dc_dent *dent, int sign) {
+    dc_digs *digs = &ground->digs;
+    dc_ground_dent(ground, dent, sign);
+    if (!ground->lags) {
+        dc_ground_box_join(&ground->changed, dc_dent_box(dent));
+        return;
+    }
+    if (digs->count == DC_MOST_DIGS) {
+        dc_ground_box_join(&ground->changed, dc_dent_box(&digs->of[0].dent));
+        forget_digs(digs, 1);
+    }
+    digs->of[digs->count++] = (dc_dig){*dent, .fills = sign < 0};
+}
+
+void dc_ground_end_tick(dc_ground *ground) {
+    uint32_t old = 0;
+    for (uint32_t i = 0; i < ground->digs.count; i++) {
+        old += ++ground->digs.of[i].age > 2 * DC_LAG_TICKS;
+    }
+    if (old > 0) {
+        forget_digs(&ground->digs, old);
+    }
+    ground->changed.any = false;
 }
 
 static uint64_t sample_hash(uint32_t x, uint32_t z, int32_t height) {
@@ -167,7 +135,7 @@ static bool resample(dc_ground *ground, const dc_allocator *allocator, const dc_
         for (uint32_t i = 0; i <= width; i++) {
             uint32_t x = (uint32_t)(terrain->x + METRE_BIAS) + i;
             uint32_t z = (uint32_t)(terrain->z + METRE_BIAS) + j;
-            int32_t *cell = &grid_tile(grid, tile_key(x, z))->cells[place_in_tile(x, z)];
+            int32_t *cell = &grid_tile(grid, dc_tile_key(x, z))->cells[dc_place_in_tile(x, z)];
             int32_t height = (int32_t)dc_terrain_blend(terrain, i, j, 1, 1);
             grid->digest += sample_hash(x, z, height) - sample_hash(x, z, *cell);
             grid->top = DC_MAX(grid->top, height);
@@ -186,7 +154,7 @@ bool dc_ground_shape(dc_ground *ground, const dc_allocator *allocator, const dc_
     const int32_t low[2] = {(terrain->x - 1) * DC_UNITS_PER_METRE, (terrain->z - 1) * DC_UNITS_PER_METRE};
     const int32_t high[2] = {low[0] + (int32_t)(dc_terrain_width(terrain) + 2) * DC_UNITS_PER_METRE,
                              low[1] + (int32_t)(dc_terrain_depth(terrain) + 2) * DC_UNITS_PER_METRE};
-    note_change(ground, low, high);
+    dc_ground_box_join(&ground->changed, (dc_ground_box){true, {low[0], low[1]}, {high[0], high[1]}});
     return true;
 }
 
@@ -223,7 +191,7 @@ dc_terrain dc_ground_terrain_tile(const dc_ground *ground, uint32_t index) {
 /* At a whole metre, counted with the bias. */
 static int32_t sample_at(const dc_ground *ground, uint32_t i, uint32_t j) {
     if (!ground->keeps_sheets) {
-        return grid_cell(&ground->terrain, i, j);
+        return dc_grid_cell(&ground->terrain, i, j);
     }
     int32_t x = (int32_t)i - METRE_BIAS;
     int32_t z = (int32_t)j - METRE_BIAS;
@@ -236,8 +204,8 @@ int32_t dc_terrain_height(const dc_ground *ground, int32_t x, int32_t z) {
         return 0;
     }
     const int64_t whole = DC_UNITS_PER_METRE;
-    uint32_t i = (uint32_t)(x + BIAS) / DC_UNITS_PER_METRE;
-    uint32_t j = (uint32_t)(z + BIAS) / DC_UNITS_PER_METRE;
+    uint32_t i = (uint32_t)(x + DC_GROUND_BIAS) / DC_UNITS_PER_METRE;
+    uint32_t j = (uint32_t)(z + DC_GROUND_BIAS) / DC_UNITS_PER_METRE;
     const dc_terrain *sheet = dc_sheets_find(&ground->sheets, (int32_t)i - METRE_BIAS, (int32_t)j - METRE_BIAS, 1);
     if (sheet) {
         uint32_t in_x = (uint32_t)(x - sheet->x * DC_UNITS_PER_METRE);
@@ -248,31 +216,19 @@ int32_t dc_terrain_height(const dc_ground *ground, int32_t x, int32_t z) {
         }
     }
     /* Over the metre beyond a sheet's edge, the ground slopes to whatever lies next to it. */
-    int64_t across = (x + BIAS) % DC_UNITS_PER_METRE;
-    int64_t along = (z + BIAS) % DC_UNITS_PER_METRE;
+    int64_t across = (x + DC_GROUND_BIAS) % DC_UNITS_PER_METRE;
+    int64_t along = (z + DC_GROUND_BIAS) % DC_UNITS_PER_METRE;
     int64_t near = sample_at(ground, i, j) * (whole - across) + sample_at(ground, i + 1, j) * across;
     int64_t far = sample_at(ground, i, j + 1) * (whole - across) + sample_at(ground, i + 1, j + 1) * across;
     return (int32_t)((near * (whole - along) + far * along) / (whole * whole / DC_FINE_PER_UNIT));
 }
 
 static int32_t dent_at(const dc_ground *ground, uint32_t cell_x, uint32_t cell_z) {
-    int32_t sum = grid_cell(&ground->dents, cell_x, cell_z);
-    return DC_MAX(DEEPEST, DC_MIN(sum, HIGHEST));
+    return dc_held_dent(dc_grid_cell(&ground->dents, cell_x, cell_z));
 }
 
 int32_t dc_ground_height(const dc_ground *ground, int32_t x, int32_t z) {
-    return dc_terrain_height(ground, x, z) + dent_at(ground, dent_cell(x), dent_cell(z));
-}
-
-void dc_ground_heights(const dc_ground *ground, const int32_t *x, const int32_t *z, uint32_t lanes, int32_t *heights) {
-    for (; lanes; lanes &= lanes - 1) {
-        uint32_t i = dc_lowest_bit(lanes);
-        heights[i] = dc_ground_height(ground, x[i], z[i]);
-    }
-}
-
-int32_t dc_ground_top(const dc_ground *ground) {
-    return DC_MAX(ground->terrain.top, ground->sheets.top) * DC_FINE_PER_UNIT + DC_MIN(ground->dents.top, HIGHEST);
+    return dc_terrain_height(ground, x, z) + dent_at(ground, dc_dent_cell(x), dc_dent_cell(z));
 }
 
 double dc_ground_smooth_height(const dc_ground *ground, double x, double z) {
@@ -318,8 +274,8 @@ static bool open_window(window *view, const dc_ground *ground, const dc_ground_a
     uint32_t rows = ((uint32_t)(z + reach) + 1 - first_z) / DC_TILE_SIDE + 1;
     for (uint32_t row = 0; row < rows; row++) {
         for (uint32_t column = 0; column < columns; column++) {
-            uint32_t tile =
-                dc_map_get(&ground->dents.map, tile_key(first_x + column * DC_TILE_SIDE, first_z + row * DC_TILE_SIDE));
+            uint32_t tile = dc_map_get(&ground->dents.map,
+                                       dc_tile_key(first_x + column * DC_TILE_SIDE, first_z + row * DC_TILE_SIDE));
             view->tiles[row][column] = tile == DC_NONE ? flat : ground->dents.tiles[tile].cells;
             *dented |= tile != DC_NONE;
         }
@@ -328,11 +284,7 @@ static bool open_window(window *view, const dc_ground *ground, const dc_ground_a
 }
 
 DC_INLINE const int32_t *window_cell(const window *view, uint32_t i, uint32_t j) {
-    return view->tiles[j / DC_TILE_SIDE][i / DC_TILE_SIDE] + place_in_tile(i, j);
-}
-
-DC_INLINE int32_t held_dent(const int32_t *cell) {
-    return DC_MAX(DEEPEST, DC_MIN(*cell, HIGHEST));
+    return view->tiles[j / DC_TILE_SIDE][i / DC_TILE_SIDE] + dc_place_in_tile(i, j);
 }
 
 DC_INLINE int32_t blend_parts(int32_t first, int32_t second, uint32_t parts) {
@@ -348,8 +300,10 @@ DC_INLINE float window_height(const window *view, float x, float z) {
     const int32_t *near = window_cell(view, i, j);
     const int32_t *far = window_cell(view, i, j + 1);
     bool inside = i % DC_TILE_SIDE != DC_TILE_SIDE - 1;
-    int32_t first = blend_parts(held_dent(near), held_dent(inside ? near + 1 : window_cell(view, i + 1, j)), across);
-    int32_t second = blend_parts(held_dent(far), held_dent(inside ? far + 1 : window_cell(view, i + 1, j + 1)), across);
+    int32_t first =
+        blend_parts(dc_held_dent(*near), dc_held_dent(inside ? near[1] : *window_cell(view, i + 1, j)), across);
+    int32_t second =
+        blend_parts(dc_held_dent(*far), dc_held_dent(inside ? far[1] : *window_cell(view, i + 1, j + 1)), across);
     return (float)blend_parts(first, second, along) * (1.0F / (DC_FINE_PER_METRE * CELL_PARTS * CELL_PARTS));
 }
 
@@ -393,5 +347,5 @@ void dc_ground_free(dc_ground *ground, const dc_allocator *allocator) {
         dc_release(allocator, grids[i]->tiles);
     }
     dc_sheets_free(&ground->sheets, allocator);
-    memset(ground, 0, sizeof *ground);
+    *ground = (dc_ground){.keeps_sheets = ground->keeps_sheets, .lags = ground->lags};
 }

@@ -14,6 +14,14 @@ enum {
     DC_GROUND_EXTENT = 1 << 23      /* units; nothing is looked up further out */
 };
 
+enum { DC_DEEPEST_DENT = -3 * DC_FINE_PER_METRE, DC_HIGHEST_DENT = DC_FINE_PER_METRE };
+
+/* In format 2 a crater reaches particles, and a shock reaches those of other effects, only after this many ticks. So an
+ * effect that a client hears of within that time has changed no other's particles yet. See world/late.c. */
+enum { DC_LAG_TICKS = 4 };
+
+enum { DC_MOST_DIGS = 64 };
+
 #define DC_MAX_CRATER_RADIUS 48.0F
 
 typedef struct dc_tile {
@@ -31,20 +39,38 @@ typedef struct dc_grid {
     uint64_t digest;
 } dc_grid;
 
-/* Start from all zero. */
-typedef struct dc_ground {
-    dc_grid terrain, dents;
-    dc_sheets sheets;
-    bool keeps_sheets;
-    bool changed;            /* since the last tick ended... */
-    int32_t low[2], high[2]; /* ...and where, in units along x and z */
-} dc_ground;
-
 typedef struct dc_dent {
     int32_t x, z;
     float radius, depth;
     uint32_t seed;
 } dc_dent;
+
+/* In units along x and z. All zero is empty. */
+typedef struct dc_ground_box {
+    bool any;
+    int32_t low[2], high[2];
+} dc_ground_box;
+
+typedef struct dc_dig {
+    dc_dent dent;
+    uint8_t age; /* ticks that have ended since */
+    bool fills;
+} dc_dig;
+
+/* Those of the last 2 x DC_LAG_TICKS, oldest first. One that there is no room for any more is felt at once. */
+typedef struct dc_digs {
+    uint32_t count;
+    dc_dig of[DC_MOST_DIGS];
+} dc_digs;
+
+/* Start from all zero. */
+typedef struct dc_ground {
+    dc_grid terrain, dents;
+    dc_sheets sheets;
+    bool keeps_sheets, lags;
+    dc_ground_box changed; /* since the last tick ended, but for `digs` */
+    dc_digs digs;
+} dc_ground;
 
 static inline bool dc_ground_has_terrain(const dc_ground *ground) {
     return ground->terrain.used > 0 || ground->sheets.count > 0;
@@ -52,6 +78,32 @@ static inline bool dc_ground_has_terrain(const dc_ground *ground) {
 
 static inline bool dc_ground_is_flat(const dc_ground *ground) {
     return !dc_ground_has_terrain(ground) && ground->dents.used == 0;
+}
+
+static inline void dc_ground_box_join(dc_ground_box *box, dc_ground_box other) {
+    for (int i = 0; i < 2; i++) {
+        box->low[i] = box->any && box->low[i] < other.low[i] ? box->low[i] : other.low[i];
+        box->high[i] = box->any && box->high[i] > other.high[i] ? box->high[i] : other.high[i];
+    }
+    box->any = true;
+}
+
+static inline uint64_t dc_tile_key(uint32_t cell_x, uint32_t cell_z) {
+    return (uint64_t)(cell_z / DC_TILE_SIDE) << 32 | cell_x / DC_TILE_SIDE;
+}
+
+static inline uint32_t dc_place_in_tile(uint32_t cell_x, uint32_t cell_z) {
+    return cell_z % DC_TILE_SIDE * DC_TILE_SIDE + cell_x % DC_TILE_SIDE;
+}
+
+static inline int32_t dc_grid_cell(const dc_grid *grid, uint32_t cell_x, uint32_t cell_z) {
+    uint32_t tile = dc_map_get(&grid->map, dc_tile_key(cell_x, cell_z));
+    return tile == DC_NONE ? 0 : grid->tiles[tile].cells[dc_place_in_tile(cell_x, cell_z)];
+}
+
+/* What counts of a cell's sum. */
+static inline int32_t dc_held_dent(int32_t sum) {
+    return sum < DC_DEEPEST_DENT ? DC_DEEPEST_DENT : sum > DC_HIGHEST_DENT ? DC_HIGHEST_DENT : sum;
 }
 
 /* The most tiles that a crater of this radius can touch. */
@@ -64,6 +116,10 @@ bool dc_ground_reserve(dc_ground *ground, const dc_allocator *allocator, size_t 
 void dc_ground_dent(dc_ground *ground, const dc_dent *dent, int sign);
 void dc_ground_clear_dents(dc_ground *ground);
 
+/* dc_ground_dent as a part of the match, which particles come to feel. */
+void dc_ground_dig(dc_ground *ground, const dc_dent *dent, int sign);
+void dc_ground_end_tick(dc_ground *ground);
+
 /* False if the allocator refuses, with nothing changed. */
 bool dc_ground_shape(dc_ground *ground, const dc_allocator *allocator, const dc_terrain *terrain);
 bool dc_ground_copy_terrain(dc_ground *to, const dc_allocator *allocator, const dc_ground *from);
@@ -74,12 +130,6 @@ dc_terrain dc_ground_terrain_tile(const dc_ground *ground, uint32_t index);
 /* Positions are in units and within DC_GROUND_EXTENT; heights are in 1/1024 m. */
 int32_t dc_terrain_height(const dc_ground *ground, int32_t x, int32_t z);
 int32_t dc_ground_height(const dc_ground *ground, int32_t x, int32_t z);
-
-/* The same for each i whose bit is set in `lanes`. */
-void dc_ground_heights(const dc_ground *ground, const int32_t *x, const int32_t *z, uint32_t lanes, int32_t *heights);
-
-/* No height is above this. */
-int32_t dc_ground_top(const dc_ground *ground);
 
 /* In metres, and blended between cells. For drawing. */
 double dc_ground_smooth_height(const dc_ground *ground, double x, double z);

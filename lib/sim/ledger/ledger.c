@@ -60,7 +60,7 @@ dc_status dc_ledger_create(const dc_pack *pack, const dc_rules *rules, const dc_
     }
     made->allocator = allocator ? *allocator : (dc_allocator){0};
     made->pack = pack->on_plain;
-    made->ground.keeps_sheets = pack->tables.format >= 2;
+    made->ground.keeps_sheets = made->ground.lags = pack->tables.format >= 2;
     made->head = (dc_ledger_head){.rules = *rules, .wind = {550, 0, 200}, .wind_past.before = {550, 0, 200}};
     empty_slots(made);
     if (!size_marks(made, rules->mark_limit) || !dc_ledger_reserve(made, 8, 64)) {
@@ -336,8 +336,10 @@ void dc_ledger_end_tick(dc_ledger *ledger) {
     head->tick++;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < head->shock_count; i++) {
-        if (head->tick - ledger->shocks[i].start < ledger->shocks[i].ticks) {
-            ledger->shocks[kept++] = ledger->shocks[i];
+        const dc_shock *shock = &ledger->shocks[i];
+        uint32_t age = head->tick - shock->start;
+        if (age < shock->ticks || (age <= DC_LAG_TICKS && dc_shock_lags(ledger, shock))) {
+            ledger->shocks[kept++] = *shock;
         }
     }
     head->shock_count = kept;
@@ -345,7 +347,7 @@ void dc_ledger_end_tick(dc_ledger *ledger) {
         dc_room_place(&ledger->rooms[i], &ledger->rooms[i].shape, false);
     }
     head->rooms_moved = false;
-    ledger->ground.changed = false;
+    dc_ground_end_tick(&ledger->ground);
     dc_layout_end_tick(&ledger->layout);
     dc_ledger_expire_marks(ledger);
 }
@@ -357,9 +359,9 @@ DC_NOINLINE static void run_until(dc_ledger *ledger, uint32_t tick) {
         dc_ledger_run_cues(ledger);
         dc_ledger_run_emitters(ledger, NULL, NULL);
         dc_ledger_end_tick(ledger);
-        if (!travelling && head->finite_count == 0 && head->shock_count == 0 &&
+        if (!travelling && head->finite_count == 0 && head->shock_count == 0 && ledger->ground.digs.count == 0 &&
             head->queues[DC_QUEUE_BUSY].first == DC_NONE) {
-            head->tick = tick;
+            head->tick = DC_MIN(tick, head->mark_ends);
             dc_ledger_expire_marks(ledger);
         }
     }
@@ -437,8 +439,8 @@ DC_NOINLINE static bool copy_state(dc_ledger *to, const dc_ledger *from) {
     dc_ledger_choose_plans(to);
     to->levels = to->levels ? to->levels : from->levels;
     to->ground.changed = from->ground.changed;
-    memcpy(to->ground.low, from->ground.low, sizeof to->ground.low);
-    memcpy(to->ground.high, from->ground.high, sizeof to->ground.high);
+    to->ground.digs.count = from->ground.digs.count;
+    memcpy(to->ground.digs.of, from->ground.digs.of, from->ground.digs.count * sizeof(dc_dig));
     memcpy(to->shocks, from->shocks, from->head.shock_count * sizeof(dc_shock));
     to->head = from->head;
     return true;

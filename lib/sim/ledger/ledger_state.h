@@ -103,7 +103,9 @@ typedef struct dc_shock {
     int32_t at[3];
     float radius, speed;
     uint32_t start, ticks;
-    bool push; /* a ball that moves smoke of any age, and not a ring along the ground */
+    uint32_t handle; /* of a ring's effect, in format 2 */
+    bool push;       /* a ball that moves smoke of any age, and not a ring along the ground */
+    bool in_step;    /* it came after its tick's commands. No part of a checkpoint */
 } dc_shock;
 
 /* What dc_ledger_copy copies as it is. */
@@ -148,6 +150,11 @@ struct dc_ledger {
     dc_shock shocks[DC_MAX_SHOCKS]; /* oldest first */
     dc_space space;                 /* only the public questions read it */
 };
+
+/* Whether it reaches other effects' smoke only after DC_LAG_TICKS. */
+static inline bool dc_shock_lags(const dc_ledger *ledger, const dc_shock *shock) {
+    return ledger->ground.lags && !shock->push;
+}
 
 /* The marks of shared, culled and withheld effects are kept apart, so that none can push out another's. */
 static inline uint32_t dc_mark_ring(uint32_t fields, uint32_t kind) {

@@ -20,9 +20,20 @@ static uint64_t mark_hash(const dc_mark_record *mark) {
     return dc_mix64(hash, pair(mark->tick, mark->seed));
 }
 
+static dc_dent dent_of(const dc_mark_record *mark) {
+    return (dc_dent){mark->at[0], mark->at[2], mark->radius, mark->depth, mark->seed};
+}
+
+static void dig(dc_ground *ground, const dc_mark_record *mark, int sign) {
+    if (mark->dents) {
+        const dc_dent shape = dent_of(mark);
+        dc_ground_dig(ground, &shape, sign);
+    }
+}
+
 static void dent(dc_ground *ground, const dc_mark_record *mark, int sign) {
     if (mark->dents) {
-        dc_dent shape = {mark->at[0], mark->at[2], mark->radius, mark->depth, mark->seed};
+        const dc_dent shape = dent_of(mark);
         dc_ground_dent(ground, &shape, sign);
     }
 }
@@ -31,14 +42,14 @@ void dc_marks_add(dc_marks *marks, dc_ground *ground, const dc_mark_record *mark
     dc_mark_record *place = &marks->records[marks->added % marks->limit];
     if (marks->count == marks->limit) {
         marks->digest -= mark_hash(place);
-        dent(ground, place, -1);
+        dig(ground, place, -1);
     } else {
         marks->count++;
     }
     *place = *mark;
     marks->added++;
     marks->digest += mark_hash(mark);
-    dent(ground, mark, 1);
+    dig(ground, mark, 1);
 }
 
 static void reverse(dc_mark_record *records, uint32_t count) {
@@ -58,7 +69,7 @@ void dc_marks_remove(dc_marks *marks, dc_ground *ground, bool (*goes)(void *user
         const dc_mark_record *mark = &marks->records[i];
         if (goes(user, mark)) {
             marks->digest -= mark_hash(mark);
-            dent(ground, mark, -1);
+            dig(ground, mark, -1);
         } else {
             marks->records[kept++] = *mark;
             newer += i < oldest;

@@ -21,6 +21,7 @@ typedef struct dc_mark_record {
     uint32_t part; /* 1 more than the level's part that it lies on, as that was baked; or 0 */
     dc_direction normal;
     bool dents;
+    bool in_step; /* it came after its tick's commands. No part of a checkpoint */
 } dc_mark_record;
 
 /* Mark number n, counted from the first that was ever added, is at records[n % limit]. */

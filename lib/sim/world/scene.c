@@ -3,11 +3,13 @@
 #include "lib/sim/kernel/walls.h"
 #include "lib/sim/ledger/surroundings.h"
 
-static void map_front(dc_scene *scene, uint32_t index, const int32_t at[3], float radius) {
+#define NO_RING 3.0e38F /* an inner radius, squared, that no smoke was beyond */
+
+static void map_front(dc_scene *scene, uint32_t index, const float at[3], float radius) {
     const uint32_t cell = 1U << DC_MAP_SHIFT;
     /* Two more units cover the rounding of a particle's place. */
     uint32_t reach = (uint32_t)dc_minf(dc_absf(radius), (float)(DC_MAP_SIDE << DC_MAP_SHIFT)) + 3;
-    uint32_t low[2] = {(uint32_t)at[0] - reach, (uint32_t)at[2] - reach};
+    uint32_t low[2] = {(uint32_t)(int32_t)at[0] - reach, (uint32_t)(int32_t)at[2] - reach};
     uint32_t columns = DC_MIN((low[0] % cell + 2 * reach) / cell + 1, DC_MAP_SIDE);
     uint32_t rows = DC_MIN((low[1] % cell + 2 * reach) / cell + 1, DC_MAP_SIDE);
     for (uint32_t row = 0; row < rows; row++) {
@@ -18,38 +20,56 @@ static void map_front(dc_scene *scene, uint32_t index, const int32_t at[3], floa
     }
 }
 
-void dc_scene_prepare(dc_scene *scene, const dc_ledger *ledger) {
+void dc_scene_begin(dc_scene *scene, const dc_ledger *ledger, uint32_t ago) {
     scene->ledger = ledger;
     for (int i = 0; i < 3; i++) {
         scene->wind[i] = (float)ledger->head.wind[i] / 1000.0F;
     }
-    scene->ground_is_flat = dc_ground_is_flat(&ledger->ground);
-    scene->ground_top = scene->ground_is_flat ? 0 : dc_ground_top(&ledger->ground);
+    dc_feel_ground(&scene->ground, &ledger->ground, ago);
     scene->has_plain = dc_ledger_has_plain(ledger);
     scene->has_solid_room = false;
     for (uint32_t i = 0; i < ledger->head.room_count; i++) {
         scene->has_solid_room |= ledger->rooms[i].solid;
     }
     scene->has_walls = scene->has_solid_room || ledger->layout.level;
-    scene->has_push = false;
-    scene->front_count = ledger->head.shock_count;
-    if (scene->front_count > 0) {
+    scene->front_count = 0;
+}
+
+/* A ring that lags strikes only its own effect's smoke at first, and then all other smoke that it has passed. */
+dc_front dc_shock_front(const dc_ledger *ledger, const dc_shock *shock) {
+    uint32_t age = ledger->head.tick - shock->start;
+    float radius = shock->radius * (float)DC_UNITS_PER_METRE;
+    float pace = radius / (float)shock->ticks;
+    float inner = pace * (float)age;
+    float outer = pace * (float)DC_MIN(age + 1, shock->ticks);
+    dc_front front = {.at = {(float)shock->at[0], (float)shock->at[1], (float)shock->at[2]},
+                      .inner_squared = inner * inner,
+                      .outer_squared = outer * outer,
+                      .own_inner_squared = age < shock->ticks ? inner * inner : NO_RING,
+                      .slot = DC_NONE,
+                      .speed = shock->speed,
+                      .fade = shock->speed / radius,
+                      .push = shock->push};
+    if (age <= DC_LAG_TICKS && dc_shock_lags(ledger, shock)) {
+        front.slot = dc_map_get(&ledger->slots, shock->handle);
+        front.inner_squared = age < DC_LAG_TICKS ? NO_RING : 0.0F;
+    }
+    return front;
+}
+
+void dc_scene_add_front(dc_scene *scene, const dc_front *front) {
+    if (scene->front_count == 0) {
         memset(scene->front_map, 0, sizeof scene->front_map);
     }
-    for (uint32_t i = 0; i < scene->front_count; i++) {
-        const dc_shock *shock = &ledger->shocks[i];
-        float radius = shock->radius * (float)DC_UNITS_PER_METRE;
-        float pace = radius / (float)shock->ticks;
-        float inner = pace * (float)(ledger->head.tick - shock->start);
-        float outer = pace * (float)(ledger->head.tick - shock->start + 1);
-        scene->fronts[i] = (dc_front){.at = {(float)shock->at[0], (float)shock->at[1], (float)shock->at[2]},
-                                      .inner_squared = inner * inner,
-                                      .outer_squared = outer * outer,
-                                      .speed = shock->speed,
-                                      .fade = shock->speed / radius,
-                                      .push = shock->push};
-        scene->has_push |= shock->push;
-        map_front(scene, i, shock->at, outer);
+    map_front(scene, scene->front_count, front->at, sqrtf(front->outer_squared));
+    scene->fronts[scene->front_count++] = *front;
+}
+
+void dc_scene_prepare(dc_scene *scene, const dc_ledger *ledger) {
+    dc_scene_begin(scene, ledger, 0);
+    for (uint32_t i = 0; i < ledger->head.shock_count; i++) {
+        const dc_front front = dc_shock_front(ledger, &ledger->shocks[i]);
+        dc_scene_add_front(scene, &front);
     }
 }
 

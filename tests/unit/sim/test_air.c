@@ -9,6 +9,8 @@ static const char recipes[] = JSON({
     "still": {"emitters": {"a": {"count": 1, "life": 20, "carried": true}}},
     "windy": {"emitters": {"a": {"count": 1, "life": 20, "wind": 1}}},
     "blast": {"timeline": [{"shock": {"radius": 10, "speed": 8, "time": 0.5}}, {"mark": "scorch"}]},
+    "clap": {"timeline": [{"shock": {"radius": 10, "speed": 8, "time": 0.05}}],
+             "emitters": {"a": {"count": 1, "life": 20, "carried": true, "offset": [0, 1, 5]}}},
     "burst": {"values": {"v": 1}, "emitters": {"a": {"count": 1000, "life": 20, "speed": "v", "carried": true}}},
     "jet": {"values": {"v": 1}, "emitters": {"a": {"count": 1000, "life": 20, "speed": "v", "size": 0.9, "carried": true,
                                                    "force": [0, 3, 0], "shape": {"kind": "point", "angle": 3}}}},
@@ -99,6 +101,24 @@ START_TEST(each_of_many_shocks_strikes_only_its_own_smoke) {
         float gain = i % 3 != 0 ? 8 * (1 - 9.5F / 10) : 0;
         ck_assert_float_eq_tol(s.particles[i].velocity[0], i % 2 ? gain : 0, 0.01);
         ck_assert_float_eq_tol(s.particles[i].velocity[2], i % 2 ? 0 : -gain, 0.01);
+    }
+    stage_close(&s);
+}
+END_TEST
+
+/* The front is at 5 m in its second tick, and has stopped after its third. */
+START_TEST(a_shock_strikes_its_own_smoke_on_time_and_other_smoke_in_its_fifth_tick) {
+    stage s = stage_open(recipes);
+    stage_play(&s, "still", 5, 1, 0);
+    stage_run(&s, 1);
+    stage_play(&s, "clap", 0, 0, 0);
+    for (int tick = 1; tick <= 10; tick++) {
+        stage_run(&s, 1);
+        ck_assert_uint_eq(stage_look(&s), 2);
+        for (const dc_particle *puff = s.particles; puff < s.particles + 2; puff++) {
+            bool struck = tick >= (puff->handle == 2 ? 2 : 5);
+            ck_assert_float_eq_tol(puff->velocity[0] + puff->velocity[2], struck ? 4 : 0, 0.01);
+        }
     }
     stage_close(&s);
 }
@@ -263,7 +283,8 @@ START_TEST(smoke_is_born_on_its_sources_side_of_a_wall) {
 }
 END_TEST
 
-STAGE_SUITE("air", each_of_many_shocks_strikes_only_its_own_smoke, a_shock_strikes_each_moving_puff_once,
+STAGE_SUITE("air", a_shock_strikes_its_own_smoke_on_time_and_other_smoke_in_its_fifth_tick,
+            each_of_many_shocks_strikes_only_its_own_smoke, a_shock_strikes_each_moving_puff_once,
             smoke_is_born_on_its_sources_side_of_a_wall, smoke_drifts_with_the_wind,
             a_shock_pushes_only_the_young_low_smoke_that_it_has_reached,
             a_push_shoves_smoke_of_any_age_outwards_and_leaves_sparks, smoke_crosses_no_wall_however_fast,

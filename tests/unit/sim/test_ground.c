@@ -1,4 +1,5 @@
 /* Craters, terrain, floors and marks. */
+#include "lib/sim/ledger/felt_ground.h"
 #include "lib/sim/ledger/ledger_state.h"
 #include "lib/sim/maths/maths.h"
 #include "tests/unit/sim/stage.h"
@@ -124,8 +125,52 @@ START_TEST(resting_debris_falls_into_a_new_crater) {
     stage_run(&s, 240);
     assert_all_lie_at(&s, 0, 0);
     stage_play(&s, "dig", 0, 0, 0);
+    stage_run(&s, DC_LAG_TICKS);
+    assert_all_lie_at(&s, 0, 0);
     stage_run(&s, 240);
     assert_all_lie_at(&s, -0.8, -0.6);
+    stage_close(&s);
+}
+END_TEST
+
+/* Only three craters stay, so each new one also fills an old one in. */
+START_TEST(particles_feel_the_ground_of_four_ticks_ago_also_after_a_checkpoint) {
+    enum { TICKS = 40, POINTS = 32 };
+    int32_t x[POINTS];
+    int32_t z[POINTS];
+    int32_t past[TICKS][POINTS];
+    for (uint32_t i = 0; i < POINTS; i++) {
+        x[i] = UNITS(8 * dc_draw(i, 1) - 4);
+        z[i] = UNITS(8 * dc_draw(i, 2) - 4);
+    }
+    stage s = stage_open(recipes);
+    s.def.rules.mark_limit = 3;
+    stage_reset(&s);
+    dc_ledger *loaded = NULL;
+    ck_assert_int_eq(dc_ledger_create(s.pack, &s.def.rules, NULL, &loaded, NULL), DC_OK);
+    for (uint32_t tick = 0; tick < TICKS; tick++, stage_run(&s, 1)) {
+        if (dc_draw(tick, 3) < 0.5F) {
+            stage_play(&s, "dig", 6 * dc_draw(tick, 4) - 3, 0, 6 * dc_draw(tick, 5) - 3);
+        }
+        for (uint32_t i = 0; i < POINTS; i++) {
+            past[tick][i] = dc_ground_height(&s.ledger->ground, x[i], z[i]);
+        }
+        dc_bytes saved;
+        ck_assert_int_eq(dc_ledger_save(s.ledger, &saved, NULL), DC_OK);
+        ck_assert_int_eq(dc_ledger_load(loaded, saved.data, saved.size, NULL), DC_OK);
+        dc_bytes_free(&saved);
+        for (uint32_t ago = 0; ago <= DC_LAG_TICKS && ago + DC_LAG_TICKS <= tick; ago++) {
+            dc_felt_ground felt;
+            int32_t heights[POINTS];
+            dc_feel_ground(&felt, &loaded->ground, ago);
+            dc_felt_heights(&felt, x, z, UINT32_MAX, heights);
+            ck_assert_mem_eq(heights, past[tick - ago - DC_LAG_TICKS], sizeof heights);
+            for (uint32_t i = 0; i < POINTS; i++) {
+                ck_assert_int_le(heights[i], felt.top);
+            }
+        }
+    }
+    dc_ledger_destroy(loaded);
     stage_close(&s);
 }
 END_TEST
@@ -268,7 +313,8 @@ START_TEST(sixty_kilometres_out_is_as_exact_as_the_origin) {
 }
 END_TEST
 
-STAGE_SUITE("ground", heights_over_an_area_are_those_of_its_points, a_crater_is_a_bowl_with_a_rim_out_to_1_45_radii,
+STAGE_SUITE("ground", particles_feel_the_ground_of_four_ticks_ago_also_after_a_checkpoint,
+            heights_over_an_area_are_those_of_its_points, a_crater_is_a_bowl_with_a_rim_out_to_1_45_radii,
             craters_never_go_deeper_than_three_metres_in_all,
             only_the_newest_marks_stay_and_older_craters_are_filled_in,
             a_crater_needs_a_floor_within_1_2_m_and_a_roof_is_not_dented, resting_debris_falls_into_a_new_crater,
