@@ -47,7 +47,6 @@ dc_status dc_ledger_change_level(dc_ledger *ledger, const dc_command *command, d
     DC_TRY(dc_ledger_look_up_level(ledger, dc_command_level(command), &level, error));
     dc_ledger_clear(ledger);
     dc_ground_free(&ledger->ground, &ledger->allocator);
-    ledger->ground = (dc_ground){.keeps_sheets = true};
     ledger->head.room_count = 0;
     ledger->layout = (dc_layout){level, ledger->layout.placed, 0, ledger->layout.placed_capacity};
     dc_ledger_choose_plans(ledger);
