@@ -20,8 +20,8 @@ void dc_pending_drop(dc_replica *replica, uint32_t count) {
     if (count > 0) {
         memmove(replica->pending, replica->pending + count, replica->pending_count * sizeof *replica->pending);
     }
-    uint32_t *places[] = {&replica->confirmed_next, &replica->shown.next, &replica->exact.runner.next,
-                          &replica->exact.shortcut_next};
+    uint32_t *places[] = {&replica->confirmed_next, &replica->late_next, &replica->shown.next,
+                          &replica->exact.runner.next, &replica->exact.shortcut_next};
     for (size_t i = 0; i < DC_COUNT(places); i++) {
         *places[i] -= DC_MIN(count, *places[i]);
     }
@@ -38,7 +38,7 @@ void dc_pending_clear(dc_replica *replica) {
         dc_mark_stale(replica, 0);
     }
     replica->shown_stale = replica->has_level_commands = true;
-    replica->held_at = replica->renamed_from = DC_NONE;
+    replica->held_at = DC_NONE;
 }
 
 static dc_status append(dc_replica *replica, const dc_pending *entry, dc_error *error) {
@@ -50,9 +50,6 @@ static dc_status append(dc_replica *replica, const dc_pending *entry, dc_error *
         return DC_FAIL_MEMORY(error);
     }
     replica->pending[replica->pending_count++] = *entry;
-    if (!entry->early) {
-        dc_mark_stale(replica, entry->tick);
-    }
     return DC_OK;
 }
 

@@ -1,9 +1,9 @@
 /* The exact world: the confirmed ledger with its particles. It runs only for a caller that asks for it.
  *
  * Mostly it starts from the base. But the saved worlds depart from it while a predicted effect runs ahead of the
- * daemon's copy, and after a raised render delay has gone back. It then waits where they left it, and the commands
- * since are kept. Particles have a finite past, so it can skip ahead from time to time, and the two come to agree
- * again. */
+ * daemon's copy, while late plays keep going into full pools, and after a raised render delay has gone back. It then
+ * waits where they left it, and the commands since are kept. Particles have a finite past, so it can skip ahead from
+ * time to time, and the two come to agree again. */
 #include "client/replica/state.h"
 #include "lib/sim/kernel/look_back.h"
 #include "lib/sim/world/apart.h"
@@ -55,6 +55,15 @@ dc_status dc_depart_from_exact(dc_replica *replica, uint32_t until, dc_error *er
     DC_TRY(start(replica, error));
     exact->is_needed = exact->ledgers_differ = true;
     exact->differ_until = DC_MAX(exact->differ_until, until);
+    return DC_OK;
+}
+
+dc_status dc_depart_in_pools(dc_replica *replica, dc_error *error) {
+    dc_exact *exact = &replica->exact;
+    DC_TRY(start(replica, error));
+    exact->is_needed = true;
+    exact->differed_at = DC_MAX(exact->differed_at, dc_tick_of(replica->shown.world));
+    exact->differ_until = DC_MAX(exact->differ_until, exact->differed_at);
     return DC_OK;
 }
 
@@ -113,7 +122,9 @@ static bool has_early_effect(dc_replica *replica) {
 dc_status dc_return_to_exact(dc_replica *replica, dc_error *error) {
     dc_exact *exact = &replica->exact;
     uint32_t tick = dc_tick_of(replica->confirmed);
-    if (!exact->is_needed || tick < exact->differ_until || dc_tick_of(dc_base(replica)->world) != tick) {
+    bool can_replace = exact->is_needed && !exact->ledgers_differ && dc_tick_of(exact->runner.world) == tick;
+    if (!exact->is_needed || tick < exact->differ_until ||
+        (dc_tick_of(dc_base(replica)->world) != tick && !can_replace)) {
         return DC_OK;
     }
     if (exact->ledgers_differ) {
@@ -128,13 +139,13 @@ dc_status dc_return_to_exact(dc_replica *replica, dc_error *error) {
         dc_mark_stale(replica, tick);
         DC_TRY(dc_world_adopt_ledger(dc_base(replica)->world, dc_world_ledger(replica->confirmed), error));
         exact->ledgers_differ = false;
-        exact->adopted_at = tick;
+        exact->differed_at = tick;
         exact->longest_lead = 0;
     }
     if (dc_tick_of(exact->runner.world) == tick) {
         dc_mark_stale(replica, tick);
         DC_TRY(dc_copy_runner(dc_base(replica), &exact->runner, error));
-    } else if (dc_ledger_reach(dc_world_ledger(replica->confirmed)) < exact->adopted_at) {
+    } else if (dc_ledger_reach(dc_world_ledger(replica->confirmed)) < exact->differed_at) {
         exact->differ_until = tick + REVIEW_TICKS;
         return DC_OK;
     }

@@ -59,5 +59,6 @@ dc_status dc_go_back(dc_replica *replica, uint32_t tick, dc_error *error) {
     reverse(replica->pending + replica->confirmed_next, unconfirmed);
     replica->exact.runner.next = replica->confirmed_next;
     dc_base(replica)->next = 0;
+    replica->late_next = replica->pending_count;
     return DC_OK;
 }

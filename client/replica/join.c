@@ -84,9 +84,8 @@ void dc_destroy_worlds(dc_replica *replica) {
 dc_status dc_make_worlds(dc_replica *replica, const dc_pack *pack, const dc_rules *rules, dc_error *error) {
     enum { SHOWN, BASE, CONFIRMED, WORLDS };
     dc_world *made[WORLDS] = {NULL};
-    dc_world_def def = world_def(replica, pack, rules);
+    const dc_world_def def = world_def(replica, pack, rules);
     for (int i = 0; i < WORLDS; i++) {
-        def.view.profile = i == CONFIRMED ? (dc_profile){0} : def.view.profile;
         dc_status status = dc_world_create(&def, &made[i], error);
         if (status != DC_OK) {
             dc_world_destroy(made[SHOWN]);
@@ -172,7 +171,7 @@ static dc_status rebuild(dc_replica *replica, const dc_join *join, past *history
         replica->announced_ticks = join->head.sealed;
         replica->announced_command = (uint64_t)join->head.sealed << 32;
         replica->clock.shown = 0;
-        replica->prediction_count = 0;
+        dc_drop_predictions(replica);
         replica->seen_keys = replica->announced_keys = (dc_key_ring){0};
     }
     dc_withdraw_predictions(replica);

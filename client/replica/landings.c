@@ -19,6 +19,23 @@ void dc_hold_landings(dc_replica *replica, uint32_t tick, const dc_world *world,
     held->dropped[held->known_until++ % DC_HELD_TICKS] = dropped;
 }
 
+void dc_hold_late_landings(dc_replica *replica, const dc_world *world) {
+    dc_landings *held = &replica->landings;
+    uint32_t count = 0;
+    const dc_notice *notices = dc_world_notices(world, &count);
+    for (uint32_t i = 0; i < count && notices[i].tick < held->known_until; i++) {
+        if (held->count == replica->def.notice_capacity) {
+            dc_forget_landings(replica, notices[i].tick);
+            return;
+        }
+        uint32_t at = held->count++;
+        for (; at > 0 && held->notices[at - 1].tick > notices[i].tick; at--) {
+            held->notices[at] = held->notices[at - 1];
+        }
+        held->notices[at] = notices[i];
+    }
+}
+
 void dc_forget_landings(dc_replica *replica, uint32_t from_tick) {
     dc_landings *held = &replica->landings;
     held->known_until = DC_MAX(DC_MIN(held->known_until, from_tick), dc_tick_of(replica->confirmed));

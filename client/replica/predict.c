@@ -35,6 +35,7 @@ static dc_prediction *find(dc_replica *replica, uint32_t key) {
 
 static void remove_prediction(dc_replica *replica, dc_prediction *prediction) {
     remember(&replica->announced_keys, prediction->command.key);
+    dc_release(&replica->def.allocator, prediction->kept);
     const dc_prediction *end = replica->predictions + --replica->prediction_count;
     memmove(prediction, prediction + 1, (size_t)(end - prediction) * sizeof *prediction);
 }
@@ -55,9 +56,9 @@ static dc_status play_early(dc_replica *replica, dc_prediction *prediction, dc_p
     DC_TRY(dc_depart_from_exact(replica, play->tick + 1, error));
     replica->exact.had_early_effect = true;
     replica->exact.longest_lead = DC_MAX(replica->exact.longest_lead, play->tick - prediction->tick);
-    if (has_same_particles(prediction->command, &play->command)) {
+    if (prediction->kept && has_same_particles(prediction->command, &play->command)) {
         dc_rename_landings(replica, prediction->command.handle, &play->command);
-        replica->renamed_from = DC_MIN(replica->renamed_from, prediction->tick);
+        prediction->old_handle = prediction->command.handle;
     } else {
         dc_mark_stale(replica, prediction->tick);
     }
@@ -120,6 +121,12 @@ void dc_withdraw_predictions(dc_replica *replica) {
     }
 }
 
+void dc_drop_predictions(dc_replica *replica) {
+    while (replica->prediction_count > 0) {
+        dc_release(&replica->def.allocator, replica->predictions[--replica->prediction_count].kept);
+    }
+}
+
 /* In seconds. No answer can come within a round trip, so on a slow link the timeout alone would show each shot twice.
  */
 static double patience(const dc_replica *replica) {
@@ -166,11 +173,14 @@ dc_status dc_replica_predict(dc_replica *replica, const dc_event *event, dc_erro
     if (replica->hello.camera.set) {
         command->band = dc_ledger_band(dc_world_ledger(replica->shown.world), command, replica->hello.camera.at);
     }
+    dc_take_late(replica);
+    if (dc_play_late(replica, command, prediction.tick)) {
+        dc_hear_prediction(replica, replica->shown.world, &prediction);
+    }
     replica->predictions[replica->prediction_count++] = prediction;
-    dc_mark_stale(replica, prediction.tick);
     dc_status status = dc_run_shown(replica, prediction.tick + 1, error);
     if (status != DC_OK) {
-        replica->prediction_count--;
+        dc_release(&replica->def.allocator, replica->predictions[--replica->prediction_count].kept);
         dc_mark_stale(replica, prediction.tick);
         replica->shown_stale = true;
     }

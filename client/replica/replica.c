@@ -140,6 +140,7 @@ void dc_replica_destroy(dc_replica *replica) {
     dc_pending_clear(replica);
     forget_the_past(replica);
     dc_bytes_free(&replica->desync);
+    dc_drop_predictions(replica);
     dc_destroy_worlds(replica);
     dc_pack_destroy(replica->downloaded);
     dc_levels_destroy(replica->levels);

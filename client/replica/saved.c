@@ -1,7 +1,6 @@
-/* Copies of the shown world as it was a few ticks ago. A late command rolls it back to the newest that is still right,
- * so a tick in which nothing came late is run only once. */
+/* Copies of the shown world as it was a few ticks ago. A late command that late.c cannot add to it rolls it back to
+ * the newest that is still right. */
 #include "client/replica/state.h"
-#include "lib/sim/world/apart.h"
 
 #define COPY_COST 0.8F           /* about what copying a world costs, in ticks of running it */
 #define NEWEST_SHARE (1.0F / 64) /* of a tick in the running means */
@@ -41,11 +40,15 @@ static uint32_t best_spacing(const dc_saved *saved) {
 
 void dc_count_shown_ticks(dc_saved *saved, uint32_t ticks) {
     for (ticks = DC_MIN(ticks, DC_HELD_TICKS); ticks > 0; ticks--) {
-        float *means[] = {&saved->rollbacks, &saved->sealed_again, &saved->open_again};
+        float *means[] = {&saved->rollbacks, &saved->sealed_again, &saved->open_again, &saved->crowded};
         for (size_t i = 0; i < DC_COUNT(means); i++) {
             *means[i] = *means[i] > NEWEST_SHARE / 8 ? *means[i] * (1.0F - NEWEST_SHARE) : 0.0F;
         }
     }
+}
+
+void dc_count_crowded_play(dc_saved *saved, uint32_t particles) {
+    saved->crowded += NEWEST_SHARE * (float)particles;
 }
 
 static void count_rollback(dc_saved *saved, uint32_t at, uint32_t sealed) {
@@ -124,33 +127,4 @@ void dc_advance_base(dc_replica *replica, uint32_t tick) {
     while (replica->saved.count > 1 && dc_tick_of(replica->saved.worlds[1].world) <= tick) {
         drop_saved(&replica->saved, 0);
     }
-}
-
-/* The same commands in the same order give each effect the same slot, so the particles fit the new ledger. */
-static dc_status run_ledger_again(dc_replica *replica, dc_runner *runner, const dc_runner *from, dc_error *error) {
-    uint32_t tick = dc_tick_of(runner->world);
-    DC_TRY(dc_ledger_copy(dc_world_bare_ledger(runner->world), dc_world_ledger(from->world), error));
-    runner->next = from->next;
-    while (dc_tick_of(runner->world) < tick) {
-        DC_TRY(dc_show_ledger_tick(replica, runner, error));
-    }
-    return DC_OK;
-}
-
-dc_status dc_take_renames(dc_replica *replica, dc_error *error) {
-    uint32_t from = replica->renamed_from;
-    replica->renamed_from = DC_NONE;
-    dc_status status = DC_OK;
-    for (dc_runner *saved = dc_base(replica) + 1; status == DC_OK && saved <= dc_newest_saved(replica); saved++) {
-        status = dc_tick_of(saved->world) > from ? run_ledger_again(replica, saved, saved - 1, error) : DC_OK;
-    }
-    if (status == DC_OK && !replica->shown_stale && dc_tick_of(replica->shown.world) > from) {
-        status = run_ledger_again(replica, &replica->shown, dc_newest_saved(replica), error);
-    }
-    if (status != DC_OK) {
-        /* The shown world is drawn until the next update, so its particles must not outlive their ledger. */
-        dc_mark_stale(replica, 0);
-        (void)dc_roll_back(replica, DC_NONE, NULL);
-    }
-    return status;
 }

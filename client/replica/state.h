@@ -30,8 +30,12 @@ typedef struct dc_pending {
 typedef struct dc_prediction {
     dc_command command; /* the daemon's, once that has come */
     uint32_t tick;
-    uint32_t real_tick; /* of the daemon's command, or DC_NONE until that has come */
+    uint32_t real_tick;  /* of the daemon's command, or DC_NONE until that has come */
+    uint32_t old_handle; /* that the worlds still know it by, or 0 */
     uint64_t deadline;
+    dc_notice
+        *kept; /* all of its play's notices, from its start on, until the daemon has played it. NULL with no memory */
+    uint32_t kept_count;
     bool announced, real_announced;
 } dc_prediction;
 
@@ -49,6 +53,7 @@ typedef struct dc_saved {
 
     /* Running means for each tick: of rollbacks, and of the sealed and the open ticks that they had to run again. */
     float rollbacks, sealed_again, open_again;
+    float crowded; /* and of the shown world's particles, for each late play that crowded a pool */
 } dc_saved;
 
 /* See landings.c. */
@@ -67,9 +72,10 @@ typedef struct dc_exact {
     /* From when the saved worlds depart from the exact one, until they are the same again. */
     bool is_needed;
     bool ledgers_differ, had_early_effect;
-    uint32_t differ_until, longest_lead, adopted_at; /* ticks */
-    dc_ledger *shortcut;                             /* may be NULL */
-    uint32_t shortcut_next;                          /* in `pending` */
+    uint32_t differ_until, longest_lead; /* ticks */
+    uint32_t differed_at;                /* particles that are born from this tick on are the same */
+    dc_ledger *shortcut;                 /* may be NULL */
+    uint32_t shortcut_next;              /* in `pending` */
 } dc_exact;
 
 /* See levels.c. */
@@ -135,11 +141,10 @@ struct dc_replica {
     dc_exact exact;
     dc_pending *pending;
     uint32_t pending_count, pending_capacity;
-    uint32_t confirmed_next; /* in `pending` */
-    uint32_t exact_from;     /* the worlds lack particles before this tick */
-    bool shown_stale;        /* something has changed in a tick that it has run */
-    uint32_t renamed_from;   /* a prediction in this tick has got the daemon's handle; or DC_NONE */
-    bool suspect;            /* the confirmed world must not be carried over a join */
+    uint32_t confirmed_next, late_next; /* in `pending`; see dc_take_late for the second */
+    uint32_t exact_from;                /* the worlds lack particles before this tick */
+    bool shown_stale;                   /* something has changed in a tick that it has run */
+    bool suspect;                       /* the confirmed world must not be carried over a join */
     uint64_t rolled_back_at;
     dc_clock clock;
     uint32_t trail[DC_TRAIL_TICKS]; /* by tick: the sum of the hashes of the commands that were confirmed in it */
@@ -236,12 +241,15 @@ dc_status dc_gather_pending_levels(dc_replica *replica, dc_error *error);
 void dc_set_view_of(dc_world *world, uint32_t handle, int band, int hidden);
 void dc_announce(dc_replica *replica, const dc_notice *notice);
 
-/* Each runs one tick: of the confirmed ledger; of a world as the daemon has it; of one as this player sees it, with its
- * predictions; and of the ledger alone in such a one. */
+/* Each takes the notices of a world that has just played that, and gives those that are news. */
+void dc_hear_command(dc_replica *replica, dc_world *world, const dc_pending *entry);
+void dc_hear_prediction(dc_replica *replica, dc_world *world, dc_prediction *prediction);
+
+/* Each runs one tick: of the confirmed ledger; of a world as the daemon has it; and of one as this player sees it,
+ * with its predictions. */
 dc_status dc_confirm_tick(dc_replica *replica, dc_error *error);
 dc_status dc_run_exact_tick(dc_replica *replica, dc_runner *runner, dc_error *error);
 dc_status dc_show_tick(dc_replica *replica, dc_runner *runner, dc_error *error);
-dc_status dc_show_ledger_tick(dc_replica *replica, dc_runner *runner, dc_error *error);
 
 /* worlds.c */
 dc_status dc_run_worlds(dc_replica *replica, dc_error *error);
@@ -255,6 +263,8 @@ dc_status dc_copy_runner(dc_runner *to, const dc_runner *from, dc_error *error);
 /* Tells it that the shown world is going on to that many ticks which it has not run before. */
 void dc_count_shown_ticks(dc_saved *saved, uint32_t ticks);
 
+void dc_count_crowded_play(dc_saved *saved, uint32_t particles);
+
 /* Call before the shown world runs a tick, on its way to `goal`. With no memory, nothing is saved. */
 void dc_save_if_due(dc_replica *replica, uint32_t goal);
 
@@ -265,13 +275,22 @@ dc_status dc_roll_back(dc_replica *replica, uint32_t goal, dc_error *error);
 /* The newest that is at or before `tick` becomes the base. */
 void dc_advance_base(dc_replica *replica, uint32_t tick);
 
-/* Takes the daemon's handles into the worlds that have run past `renamed_from`. */
-dc_status dc_take_renames(dc_replica *replica, dc_error *error);
+/* late.c */
+
+/* Before the worlds are run: gives them the daemon's handles for predictions, and the entries from `late_next` on that
+ * are for ticks which they have run, or else makes them stale. */
+void dc_take_late(dc_replica *replica);
+
+/* The same for one command. True if the shown world has played it, and holds its notices. */
+bool dc_play_late(dc_replica *replica, const dc_command *play, uint32_t tick);
 
 /* landings.c */
 
 /* Takes them from a world that has just run `tick`. */
 void dc_hold_landings(dc_replica *replica, uint32_t tick, const dc_world *world, uint32_t dropped);
+
+/* Takes those of a late effect, in ticks that the shown world has run. */
+void dc_hold_late_landings(dc_replica *replica, const dc_world *world);
 void dc_forget_landings(dc_replica *replica, uint32_t from_tick);
 void dc_rename_landings(dc_replica *replica, uint32_t handle, const dc_command *play);
 void dc_announce_landings(dc_replica *replica, uint32_t tick);
@@ -286,6 +305,9 @@ dc_status dc_run_exact(dc_replica *replica, dc_error *error);
 
 /* Call before the saved worlds come to differ from the exact one. They do so at least until that tick. */
 dc_status dc_depart_from_exact(dc_replica *replica, uint32_t until, dc_error *error);
+
+/* The same where they differ only in what their full pools have dropped up to now. The base does not, yet. */
+dc_status dc_depart_in_pools(dc_replica *replica, dc_error *error);
 
 /* Ends that as far as it can, if the base is at the confirmed tick. */
 dc_status dc_return_to_exact(dc_replica *replica, dc_error *error);
@@ -318,5 +340,8 @@ uint32_t dc_retire_predictions(dc_replica *replica);
 /* The daemon's copies take the place of those that it has played. */
 void dc_forget_early_predictions(dc_replica *replica);
 void dc_withdraw_predictions(dc_replica *replica);
+
+/* For worlds that are about to go. */
+void dc_drop_predictions(dc_replica *replica);
 
 #endif

@@ -61,6 +61,30 @@ static dc_status apply(dc_world *world, const dc_command *command, manner how, d
 }
 
 /* Whichever world meets a command first gives its notices. An early play's come from its prediction. */
+void dc_hear_command(dc_replica *replica, dc_world *world, const dc_pending *entry) {
+    uint64_t place = (uint64_t)entry->tick << 32 | entry->number;
+    hearing hear = entry->predicted ? HEAR_ALL_BUT_START : HEAR_ALL;
+    take_notices(replica, world, place > replica->announced_command && !entry->early ? hear : HEAR_NOTHING);
+    replica->announced_command = DC_MAX(replica->announced_command, place);
+}
+
+void dc_hear_prediction(dc_replica *replica, dc_world *world, dc_prediction *prediction) {
+    bool real = prediction->real_tick != DC_NONE;
+    if (!prediction->announced) {
+        const dc_notice *notices = dc_world_notices(world, &prediction->kept_count);
+        prediction->kept = dc_allocate_raw(&replica->def.allocator, prediction->kept_count + 1, sizeof *notices);
+        for (uint32_t i = 0; prediction->kept && i < prediction->kept_count; i++) {
+            prediction->kept[i] = notices[i];
+        }
+    }
+    take_notices(replica, world,
+                 !prediction->announced                ? HEAR_START
+                 : real && !prediction->real_announced ? HEAR_ALL_BUT_START
+                                                       : HEAR_NOTHING);
+    prediction->announced = true;
+    prediction->real_announced = real;
+}
+
 static dc_status apply_pending(dc_replica *replica, dc_world *world, dc_pending *entry, manner how, dc_error *error) {
     dc_command *command = &entry->command;
     if (command->op == DC_OP_CAMERA) {
@@ -73,23 +97,7 @@ static dc_status apply_pending(dc_replica *replica, dc_world *world, dc_pending 
     if (!entry->early || !how.predicts) {
         DC_TRY(apply(world, command, how, error));
     }
-    uint64_t place = (uint64_t)entry->tick << 32 | entry->number;
-    hearing hear = entry->predicted ? HEAR_ALL_BUT_START : HEAR_ALL;
-    take_notices(replica, world, place > replica->announced_command && !entry->early ? hear : HEAR_NOTHING);
-    replica->announced_command = DC_MAX(replica->announced_command, place);
-    return DC_OK;
-}
-
-static dc_status apply_prediction(dc_replica *replica, dc_world *world, dc_prediction *prediction, manner how,
-                                  dc_error *error) {
-    bool real = prediction->real_tick != DC_NONE;
-    DC_TRY(apply(world, &prediction->command, how, error));
-    take_notices(replica, world,
-                 !prediction->announced                ? HEAR_START
-                 : real && !prediction->real_announced ? HEAR_ALL_BUT_START
-                                                       : HEAR_NOTHING);
-    prediction->announced = true;
-    prediction->real_announced = real;
+    dc_hear_command(replica, world, entry);
     return DC_OK;
 }
 
@@ -100,7 +108,8 @@ static dc_status begin_tick(dc_replica *replica, dc_runner *runner, manner how, 
     }
     for (uint32_t i = 0; how.predicts && i < replica->prediction_count; i++) {
         if (replica->predictions[i].tick == tick) {
-            DC_TRY(apply_prediction(replica, runner->world, &replica->predictions[i], how, error));
+            DC_TRY(dc_world_apply(runner->world, &replica->predictions[i].command, error));
+            dc_hear_prediction(replica, runner->world, &replica->predictions[i]);
         }
     }
     return DC_OK;
@@ -118,13 +127,6 @@ dc_status dc_show_tick(dc_replica *replica, dc_runner *runner, dc_error *error) 
     DC_TRY(begin_tick(replica, runner, (manner){.predicts = true}, error));
     uint32_t dropped = dc_world_step_for_landings(runner->world);
     dc_hold_landings(replica, tick, runner->world, dropped);
-    dc_world_clear_notices(runner->world);
-    return DC_OK;
-}
-
-dc_status dc_show_ledger_tick(dc_replica *replica, dc_runner *runner, dc_error *error) {
-    DC_TRY(begin_tick(replica, runner, (manner){.predicts = true, .ledger_only = true}, error));
-    dc_ledger_step(dc_world_bare_ledger(runner->world));
     dc_world_clear_notices(runner->world);
     return DC_OK;
 }

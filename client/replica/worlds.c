@@ -90,7 +90,7 @@ static dc_status show(dc_replica *replica, uint32_t goal, uint32_t present, dc_e
 }
 
 dc_status dc_run_worlds(dc_replica *replica, dc_error *error) {
-    DC_TRY(dc_take_renames(replica, error));
+    dc_take_late(replica);
     uint32_t back_to = 0;
     if (dc_clock_goes_back(&replica->clock, replica->def.render_delay, &back_to)) {
         DC_TRY(dc_go_back(replica, back_to, error));

@@ -284,6 +284,15 @@ void dc_ledger_remove(dc_ledger *ledger, uint32_t slot) {
     head->weather_count -= ledger->pack->effect_plans[live->effect].has_weather;
 }
 
+void dc_ledger_set_handle(dc_ledger *ledger, uint32_t slot, uint32_t handle) {
+    dc_live *live = &ledger->lives[slot];
+    ledger->head.origins_digest -= origin_hash(live);
+    dc_map_remove(&ledger->slots, live->handle);
+    live->handle = ledger->sources[slot].handle = handle;
+    dc_map_put(&ledger->slots, handle, slot);
+    ledger->head.origins_digest += origin_hash(live);
+}
+
 void dc_ledger_clear(dc_ledger *ledger) {
     for (uint32_t slot = ledger->head.order.first; slot != DC_NONE; slot = ledger->lives[slot].order.next) {
         if (ledger->lives[slot].queue != DC_QUEUE_KEPT) {
@@ -299,7 +308,7 @@ void dc_ledger_clear(dc_ledger *ledger) {
 
 /* ---- The tick ---- */
 
-static void retire_effects(dc_ledger *ledger) {
+void dc_ledger_retire_effects(dc_ledger *ledger) {
     uint32_t tick = ledger->head.tick;
     for (uint32_t slot = ledger->head.queues[DC_QUEUE_BUSY].first, next = 0; slot != DC_NONE; slot = next) {
         dc_live *live = &ledger->lives[slot];
@@ -332,7 +341,7 @@ static void retire_effects(dc_ledger *ledger) {
 
 void dc_ledger_end_tick(dc_ledger *ledger) {
     dc_ledger_head *head = &ledger->head;
-    retire_effects(ledger);
+    dc_ledger_retire_effects(ledger);
     head->tick++;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < head->shock_count; i++) {

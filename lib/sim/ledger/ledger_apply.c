@@ -12,20 +12,23 @@ enum {
     SLOWEST_MOVES = 30  /* ticks between moves */
 };
 
-void dc_live_find_floor(const dc_ledger *ledger, dc_live *live) {
+bool dc_live_find_floor(const dc_ledger *ledger, dc_live *live) {
     const int32_t *at = live->pose.at;
     int32_t floor = live->given_floor;
+    bool sunk = false;
     live->on_ground = false;
     if (!(live->fields & DC_HAS_FLOOR)) {
         int32_t terrain = dc_terrain_height(&ledger->ground, at[0], at[2]);
         int32_t height = at[1] * DC_FINE_PER_UNIT + GROUND_SLACK;
         floor = terrain / DC_FINE_PER_UNIT;
-        live->on_ground = height >= terrain || height >= dc_ground_height(&ledger->ground, at[0], at[2]);
+        sunk = height < terrain;
+        live->on_ground = !sunk || height >= dc_ground_height(&ledger->ground, at[0], at[2]);
     }
     live->floor = DC_MIN(floor, at[1]);
     if (ledger->layout.level) {
         dc_live_settle(ledger, live);
     }
+    return sunk;
 }
 
 static void put(const dc_ledger *ledger, dc_live *live, const dc_command *command, uint32_t fields) {

@@ -123,6 +123,9 @@ typedef struct dc_ledger_head {
     int32_t wind[3];         /* mm/s */
     dc_wind_past wind_past;
     uint32_t mark_ends; /* no mark's life ends before this tick */
+    /* For late effects, and no part of a checkpoint: the last tick at whose start marks expired, and the one after the
+     * last in which an effect moved below the terrain. */
+    uint32_t marks_expired, sunk_until;
     uint32_t path_count, colored_count;
     uint32_t shock_count, room_count;
     bool rooms_moved;
@@ -187,6 +190,7 @@ bool dc_ledger_reserve_optional(dc_ledger *ledger);
 /* Takes a reserved slot for the effect and puts it last in order. Its queue and busy_until are kept. */
 uint32_t dc_ledger_add(dc_ledger *ledger, const dc_live *live);
 void dc_ledger_remove(dc_ledger *ledger, uint32_t slot);
+void dc_ledger_set_handle(dc_ledger *ledger, uint32_t slot, uint32_t handle);
 void dc_ledger_enqueue(dc_ledger *ledger, uint32_t slot, uint32_t queue);
 void dc_ledger_keep_busy(dc_ledger *ledger, uint32_t slot, uint32_t until);
 void dc_ledger_promise_craters(dc_ledger *ledger, dc_live *live, uint32_t craters);
@@ -202,6 +206,9 @@ void dc_live_announce(const dc_ledger *ledger, const dc_live *live, dc_notice_ki
  * dc_ledger_end_tick. */
 void dc_ledger_end_tick(dc_ledger *ledger);
 
+/* Its first part: the effects that have nothing more to do or to show leave their queues. */
+void dc_ledger_retire_effects(dc_ledger *ledger);
+
 /* ---- ledger_query.c ---- */
 
 /* dc_ledger_reach for a viewer that has only the effects for which `has` holds, or all if that is NULL. Without
@@ -215,12 +222,15 @@ const dc_mark_record *dc_ledger_mark_record(const dc_ledger *ledger, dc_mark_kin
 /* ---- ledger_apply.c ---- */
 
 void dc_ledger_add_shock(dc_ledger *ledger, const dc_shock *shock);
-void dc_live_find_floor(const dc_ledger *ledger, dc_live *live);
+
+/* Returns whether it lies below the terrain, where craters have a say. */
+bool dc_live_find_floor(const dc_ledger *ledger, dc_live *live);
 
 /* ---- path.c, pose.c and band.c: see path.h ---- */
 
 /* Moves every effect that is under way. False if there was none. */
 bool dc_ledger_run_paths(dc_ledger *ledger);
+bool dc_ledger_run_paths_from(dc_ledger *ledger, uint32_t first); /* in `paths` */
 
 /* Metres from the effect's origin. */
 void dc_pose_offset(const dc_live *live, const dc_pose *pose, float offset[3]);

@@ -75,6 +75,7 @@ void dc_ledger_expire_marks(dc_ledger *ledger) {
         return;
     }
     ledger->head.mark_ends = DC_NONE;
+    ledger->head.marks_expired = ledger->head.tick;
     for (int ring = 0; ring < DC_MARK_RINGS; ring++) {
         dc_marks_remove(&ledger->marks[ring], &ledger->ground, has_ended, ledger);
     }

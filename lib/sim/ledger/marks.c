@@ -86,6 +86,20 @@ void dc_marks_remove(dc_marks *marks, dc_ground *ground, bool (*goes)(void *user
     marks->added = marks->count = kept;
 }
 
+void dc_marks_rename(dc_marks *marks, uint32_t tick, uint32_t handle, uint32_t new_handle) {
+    for (uint64_t number = marks->added; number > marks->added - marks->count; number--) {
+        dc_mark_record *mark = &marks->records[(number - 1) % marks->limit];
+        if (mark->tick < tick) {
+            return;
+        }
+        if (mark->handle == handle) {
+            marks->digest -= mark_hash(mark);
+            mark->handle = new_handle;
+            marks->digest += mark_hash(mark);
+        }
+    }
+}
+
 void dc_marks_clear(dc_marks *marks) {
     *marks = (dc_marks){.records = marks->records, .limit = marks->limit};
 }

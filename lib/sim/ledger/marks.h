@@ -43,6 +43,9 @@ void dc_marks_add(dc_marks *marks, dc_ground *ground, const dc_mark_record *mark
 void dc_marks_remove(dc_marks *marks, dc_ground *ground, bool (*goes)(void *user, const dc_mark_record *mark),
                      void *user);
 
+/* Among those that were made in `tick` or later. */
+void dc_marks_rename(dc_marks *marks, uint32_t tick, uint32_t handle, uint32_t new_handle);
+
 /* The caller clears the dents. */
 void dc_marks_clear(dc_marks *marks);
 

@@ -144,7 +144,9 @@ static void put_at(dc_ledger *ledger, dc_live *live, const dc_path *path, dc_pos
     }
     live->pose = pose;
     dc_live_aim_itself(ledger->pack, live, path->velocity);
-    dc_live_find_floor(ledger, live);
+    if (dc_live_find_floor(ledger, live)) {
+        ledger->head.sunk_until = DC_MAX(ledger->head.sunk_until, ledger->head.tick + 1);
+    }
     /* Expressions can read the height, the aim and the distance. */
     dc_live_schedule(ledger->pack, live, ledger->counters + live->counters);
 }
@@ -245,8 +247,12 @@ static void glide(dc_ledger *ledger, dc_live *live, dc_path *path) {
 }
 
 bool dc_ledger_run_paths(dc_ledger *ledger) {
+    return dc_ledger_run_paths_from(ledger, 0);
+}
+
+bool dc_ledger_run_paths_from(dc_ledger *ledger, uint32_t first) {
     bool any = false;
-    for (uint32_t i = 0; i < ledger->head.path_count; i++) {
+    for (uint32_t i = first; i < ledger->head.path_count; i++) {
         dc_path *path = &ledger->paths[i];
         if (path->flies) {
             fly(ledger, &ledger->lives[path->slot], path);

@@ -43,6 +43,7 @@ dc_status dc_world_adopt_ledger(dc_world *world, const dc_ledger *ledger, dc_err
             slots[i] = dc_map_get(&ledger->slots, old->lives[slots[i]].handle);
         }
     }
+    dc_world_forget_past(world);
     dc_status status = dc_ledger_copy(world->ledger, ledger, error);
     if (status != DC_OK) {
         dc_store_clear(&world->store);

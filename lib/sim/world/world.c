@@ -141,6 +141,7 @@ void dc_world_destroy(dc_world *world) {
 static void drop_particles(dc_world *world) {
     dc_store_clear(&world->store);
     world->span_count = world->glimpses.count = 0;
+    dc_world_forget_past(world);
 }
 
 /* A world runs the same plans as its ledger, which are wider in a level. It must have no particles. */
@@ -148,7 +149,7 @@ static void follow_ledger(dc_world *world) {
     world->pack = world->store.pack = world->ledger->pack;
 }
 
-static dc_status prepare_for(dc_world *world, bool in_level, dc_error *error) {
+dc_status dc_world_prepare_for(dc_world *world, bool in_level, dc_error *error) {
     if (in_level && !world->scene.boxes) {
         world->scene.boxes = dc_allocate_raw(&world->allocator, 1, sizeof *world->scene.boxes);
         if (world->scene.boxes) {
@@ -162,7 +163,7 @@ static dc_status prepare_for(dc_world *world, bool in_level, dc_error *error) {
 
 static dc_status copy_ledger(dc_world *world, const dc_ledger *ledger, dc_error *error) {
     drop_particles(world);
-    DC_TRY(prepare_for(world, ledger->layout.level != NULL, error));
+    DC_TRY(dc_world_prepare_for(world, ledger->layout.level != NULL, error));
     dc_status status = dc_ledger_copy(world->ledger, ledger, error);
     follow_ledger(world);
     return status;
@@ -172,8 +173,11 @@ dc_status dc_world_apply(dc_world *world, const dc_command *command, dc_error *e
     bool wipes = command->op == DC_OP_RESTART || command->op == DC_OP_LEAVE ||
                  (command->op == DC_OP_STOP && (command->fields & DC_IS_NOW));
     uint32_t slot = wipes ? dc_map_get(&world->ledger->slots, command->handle) : DC_NONE;
-    DC_TRY(prepare_for(world, command->op == DC_OP_LEVEL && dc_command_level(command) != 0, error));
+    DC_TRY(dc_world_prepare_for(world, command->op == DC_OP_LEVEL && dc_command_level(command) != 0, error));
     DC_TRY(dc_ledger_apply(world->ledger, command, error));
+    if (command->op != DC_OP_PLAY) {
+        dc_world_forget_past(world);
+    }
     if (command->op == DC_OP_CLEAR || command->op == DC_OP_LEVEL) {
         drop_particles(world);
         follow_ledger(world);
@@ -202,6 +206,7 @@ dc_status dc_world_copy(dc_world *to, const dc_world *from, dc_error *error) {
     }
     to->tally = from->tally;
     dc_world_copy_glimpses(to, from);
+    dc_world_copy_past(to, from);
     dc_world_list_spans(to);
     return DC_OK;
 }

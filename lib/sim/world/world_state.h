@@ -3,6 +3,7 @@
 #define DC_SIM_WORLD_WORLD_STATE_H
 
 #include "lib/sim/world/birth_queue.h"
+#include "lib/sim/world/late.h"
 #include "lib/sim/world/store.h"
 #include "lib/sim/world/workers.h"
 
@@ -48,6 +49,7 @@ struct dc_world {
     bool sight_only; /* an authority's, which bears nothing else */
     dc_glimpses glimpses;
     dc_workers workers;
+    dc_past_ticks past;
 
     /* Scratch for one tick. */
     dc_scene scene;
@@ -59,9 +61,16 @@ struct dc_world {
 void dc_world_notify(dc_world *world, const dc_notice *notice);
 void dc_world_list_spans(dc_world *world);
 
+/* Makes sure of the memory that a level needs. */
+dc_status dc_world_prepare_for(dc_world *world, bool in_level, dc_error *error);
+
 dc_particle dc_world_particle(const dc_world *world, uint32_t emitter, uint32_t index);
 
 /* ---- world_step.c ---- */
+
+/* The world's parts of a tick: after the scene has been prepared, and after the ledger has ended the tick. */
+void dc_world_run_particles(dc_world *world);
+void dc_world_finish_tick(dc_world *world);
 
 /* Removes the particles of one effect. */
 void dc_world_remove_particles(dc_world *world, uint32_t slot);

@@ -258,26 +258,35 @@ void dc_world_list_spans(dc_world *world) {
     world->span_count = count;
 }
 
-DC_NOINLINE static void step(dc_world *world) {
-    dc_ledger *ledger = world->ledger;
+void dc_world_run_particles(dc_world *world) {
     world->budget = DC_TICK_BUDGET;
-    dc_ledger_run_paths(ledger);
-    dc_ledger_run_cues(ledger);
-    dc_scene_prepare(&world->scene, ledger);
     advance_batches(world);
     dc_world_run_births(world);
     for (uint32_t pool = 0; pool < world->store.arena_count; pool++) {
         dc_store_evict(&world->store, pool, 0);
     }
+    dc_world_note_tick(world);
     for (; world->crowded_count > 0; world->crowded_count--) {
         make_way(world, world->crowded[world->crowded_count - 1]);
     }
-    dc_ledger_end_tick(ledger);
+}
+
+void dc_world_finish_tick(dc_world *world) {
     dc_world_list_spans(world);
     dc_world_tint(world);
     if (world->workers.looks_were_read) {
         dc_workers_store_looks(world);
     }
+}
+
+DC_NOINLINE static void step(dc_world *world) {
+    dc_ledger *ledger = world->ledger;
+    dc_ledger_run_paths(ledger);
+    dc_ledger_run_cues(ledger);
+    dc_scene_prepare(&world->scene, ledger);
+    dc_world_run_particles(world);
+    dc_ledger_end_tick(ledger);
+    dc_world_finish_tick(world);
 }
 
 void dc_world_step(dc_world *world) {

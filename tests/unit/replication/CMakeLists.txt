@@ -5,5 +5,6 @@ dc_unit_test(replication SOURCES suite.c test_delivery.c test_joining.c test_sho
              test_past.c LIBRARIES dc_test_rig dc_replay dc_draw)
 dc_unit_test(fault_schedules SOURCES test_schedules.c LIBRARIES dc_test_rig)
 dc_unit_test(shown_world SOURCES test_shown_world.c LIBRARIES dc_test_rig)
+dc_unit_test(late_plays SOURCES test_late_plays.c LIBRARIES dc_test_rig)
 pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
 dc_unit_test(enet SOURCES test_enet.c LIBRARIES dc_test_rig dc_client dc_enet_server PkgConfig::UV)

@@ -8,7 +8,7 @@ enum { BATCHES = 4, MATCHES_IN_BATCH = 25, MOST_SHOTS = 400, BATTLE_RATE = 20 };
 
 /* Summed over a batch, to show that the matches reach what they are for. */
 typedef struct coverage {
-    uint64_t rollbacks, confirmed, expired, evictions, particles, skips, landings;
+    uint64_t rollbacks, confirmed, expired, evictions, particles, skips, landings, crowded, compared;
 } coverage;
 
 typedef struct shooter {
@@ -17,13 +17,14 @@ typedef struct shooter {
     dc_command shots[MOST_SHOTS]; /* on their way to the daemon */
     uint64_t due[MOST_SHOTS];
     uint32_t keys, sent, fired;
+    bool is_roomy, is_hard_pressed, was_crowded;
 } shooter;
 
-static player *add_player(rig *net) {
+static player *add_player(rig *net, bool is_roomy) {
     uint64_t *random = &net->random;
     dc_replica_def def = rig_replica_def("ann");
     for (int pool = 0; pool < DC_POOL_COUNT; pool++) {
-        def.view.profile.capacity[pool] = 30 + pick(random, 200);
+        def.view.profile.capacity[pool] = is_roomy ? 4000 : 30 + pick(random, 200);
     }
     def.on_tick = NULL;
     def.render_delay = pick(random, 4) ? 0 : pick(random, 150) / 1000.0;
@@ -57,10 +58,15 @@ static void shoot(shooter *self) {
     }
 }
 
-/* Whatever was saved, renamed or left unrun, running everything again from the base must give the same. */
-static void expect_same_after_running_again(const player *client) {
+/* Whatever was saved, renamed or played late, running everything again from the base must give the same. But a late
+ * play goes behind the predictions, which changes what a full pool drops. */
+static void expect_same_after_running_again(const shooter *self, coverage *covered) {
+    const player *client = self->client;
     dc_replica *replica = client->replica;
-    if (!replica->shown_stale) {
+    bool pools_may_differ = replica->exact.differed_at > dc_tick_of(dc_base(replica)->world) ||
+                            (!self->is_roomy && (replica->prediction_count > 0 || replica->exact.ledgers_differ));
+    if (!replica->shown_stale && !pools_may_differ && replica->late_next == replica->pending_count) {
+        covered->compared += replica->prediction_count > 0;
         uint64_t digest = dc_world_digest(dc_replica_world(replica));
         dc_mark_stale(replica, 0);
         REQUIRE(dc_run_shown(replica, stats_of(client).shown_tick, NULL) == DC_OK, "it could not be run again");
@@ -84,9 +90,12 @@ static void fight(shooter *self, uint64_t duration, bool shoots, coverage *cover
         if (pick(&net->random, DC_TICK_RATE) < BATTLE_RATE) {
             rig_send(net, random_command(&net->random, &net->handle), NULL);
         }
+        /* These worlds are so small that a rollback would always be cheap enough. */
+        self->client->replica->saved.crowded = self->is_hard_pressed ? 1.0e6F : 0.0F;
         rig_run(net, pick(&net->random, 2 * TICK));
+        self->was_crowded |= exact->is_needed && !exact->ledgers_differ && !shoots && self->is_hard_pressed;
         if (pick(&net->random, 4) == 0) {
-            expect_same_after_running_again(self->client);
+            expect_same_after_running_again(self, covered);
         }
         covered->skips +=
             self->client->asks_every == 0 && exact->is_needed && dc_tick_of(exact->runner.world) > waits_at;
@@ -115,14 +124,16 @@ static void make_trouble(rig *net, player *client) {
 static void run_match(uint64_t seed, coverage *covered) {
     static shooter self;
     rig *net = rig_create(seed, NULL);
-    player *client = add_player(net);
-    self = (shooter){net, client};
+    bool is_roomy = seed % 4 == 1;
+    player *client = add_player(net, is_roomy);
+    self = (shooter){net, client, .is_roomy = is_roomy, .is_hard_pressed = seed % 3 == 0};
     bool shoots = seed % 4 != 0;
     for (int round = 0; round < 5; round++) {
         fight(&self, SECOND + pick(&net->random, SECOND), shoots, covered);
         make_trouble(net, client);
     }
     dc_replica_set_render_delay(client->replica, 0);
+    self.is_hard_pressed = false;
     fight(&self, 4ULL * SECOND, false, covered);
     /* Until the last shot, and all that it pushed or crowded out, is gone. */
     for (int seconds = 0; client->replica->exact.is_needed; seconds++) {
@@ -133,13 +144,14 @@ static void run_match(uint64_t seed, coverage *covered) {
     rig_finish(net);
     expect_exact_shown_world(client);
     dc_replica_stats stats = stats_of(client);
-    expect_agreement(client, !shoots && stats.rebuilds == 0);
+    expect_agreement(client, !shoots && !self.was_crowded && stats.rebuilds == 0);
     REQUIRE(net->desyncs == 0, "seed %u: a sound client was called out of sync", (unsigned)seed);
     dc_world_stats world;
     dc_world_get_stats(dc_replica_world(client->replica), &world);
     for (int pool = 0; pool < DC_POOL_COUNT; pool++) {
         covered->evictions += world.evicted[pool];
     }
+    covered->crowded += self.was_crowded;
     covered->particles += world.particles;
     covered->rollbacks += stats.rollbacks;
     covered->confirmed += stats.predictions_confirmed;
@@ -154,7 +166,43 @@ START_TEST(the_shown_world_ends_equal_to_the_exact_one) {
         run_match((uint64_t)_i * MATCHES_IN_BATCH + (uint64_t)match, &covered);
     }
     ck_assert(covered.rollbacks && covered.confirmed && covered.expired && covered.skips);
-    ck_assert(covered.evictions && covered.particles && covered.landings);
+    ck_assert(covered.evictions && covered.particles && covered.landings && covered.crowded && covered.compared);
+}
+END_TEST
+
+START_TEST(plays_and_predictions_that_are_a_few_ticks_late_cause_no_rollback) {
+    rig *net = rig_create(1, NULL);
+    dc_replica_def def = rig_replica_def("ann");
+    dc_profile_preset(&def.view.profile, "high");
+    player *ann = rig_add(net, def, NULL);
+    ann->faults.delay = 25 * MS;
+    rig_run(net, 3ULL * SECOND);
+    uint64_t rollbacks = stats_of(ann).rollbacks;
+    dc_event event;
+    dc_event_init(&event, sizeof event, DC_EVENT_PLAY);
+    event.effect = "boom";
+    for (uint32_t key = 1; key <= 5; key++) {
+        rig_play(net, BOOM, 1);
+        rig_play(net, DROPS, 1);
+        rig_run(net, 100 * MS);
+        dc_event_set_at(&event, (dc_vec3){key, 0.25, 1});
+        dc_event_set_key(&event, key);
+        ck_assert_int_eq(dc_replica_predict(ann->replica, &event, NULL), DC_OK);
+        rig_run(net, 25 * MS);
+        dc_command command;
+        ck_assert_int_eq(dc_event_trigger(&event, scene_pack(), &command, NULL), DC_OK);
+        command.handle = ++net->handle;
+        rig_send(net, command, NULL);
+        rig_run(net, 100 * MS);
+        dc_mark mark;
+        const dc_ledger *shown = dc_world_ledger(dc_replica_world(ann->replica));
+        ck_assert(dc_ledger_find(shown, command.handle, NULL));
+        ck_assert(dc_ledger_mark(shown, DC_MARK_CRATER, 2 * key - 1, &mark) && mark.handle == command.handle);
+    }
+    ck_assert_uint_eq(stats_of(ann).rollbacks, rollbacks);
+    ck_assert_uint_eq(count_notices(ann, DC_NOTICE_STARTED), 15);
+    ck_assert_uint_eq(count_notices(ann, DC_NOTICE_MARK), 20);
+    rig_destroy(net);
 }
 END_TEST
 
@@ -198,6 +246,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(matches, the_shown_world_ends_equal_to_the_exact_one, 0, BATCHES);
     tcase_add_loop_test(matches, landings_are_announced_once_with_the_daemons_handle_whether_or_not_they_could_be_held,
                         0, 2);
+    tcase_add_test(matches, plays_and_predictions_that_are_a_few_ticks_late_cause_no_rollback);
     suite_add_tcase(suite, matches);
     return suite;
 }
