@@ -2,7 +2,7 @@
  * the newest that is still right. */
 #include "client/replica/state.h"
 
-#define COPY_COST 0.8F           /* about what copying a world costs, in ticks of running it */
+#define COPY_COST 1.5F           /* in ticks of running the world: about 0.8 if both are in the cache, and else 3 */
 #define NEWEST_SHARE (1.0F / 64) /* of a tick in the running means */
 
 dc_status dc_copy_runner(dc_runner *to, const dc_runner *from, dc_error *error) {

@@ -4,6 +4,7 @@
 enum {
     DEEP_ROLLBACK = DC_TICK_RATE, /* ticks. While a backlog drains, each batch would otherwise cost one this deep */
     DEEP_ROLLBACK_PERIOD = 250000,
+    BACKLOG = 12, /* ticks */
     KEPT_PENDING = 1024
 };
 
@@ -105,7 +106,7 @@ dc_status dc_run_worlds(dc_replica *replica, dc_error *error) {
     /* A backlog is run out of sight, and so is a tick whose landings could not be held. */
     uint32_t known = replica->landings.known_until;
     uint32_t at = dc_tick_of(replica->shown.world);
-    if (goal > known && (known < at || goal - at > DC_WIDEST_SPACING)) {
+    if (goal > known && (known < at || goal - at > BACKLOG)) {
         dc_mark_stale(replica, known);
         replica->shown_stale = true;
     }

@@ -209,12 +209,11 @@ static void run_trial(const dc_pack *pack, uint64_t seed, uint32_t outcomes[OUTC
     }
 }
 
-/* LATE_PLAY_SEEDS=1000 tries more. */
 static void run_trials(const dc_pack *pack, uint32_t seeds) {
-    const char *more = getenv("LATE_PLAY_SEEDS");
+    const char *offset = getenv("DETCORD_SEED_OFFSET");
     uint32_t outcomes[OUTCOMES] = {0};
-    for (uint64_t seed = 0; seed < (more ? strtoull(more, NULL, 10) : seeds); seed++) {
-        run_trial(pack, seed, outcomes);
+    for (uint64_t seed = 0; seed < seeds; seed++) {
+        run_trial(pack, seed + (offset ? strtoull(offset, NULL, 10) : 0), outcomes);
     }
     ck_assert_msg(outcomes[DC_LATE_EXACT] > 40 * seeds && outcomes[DC_LATE_CROWDED] && outcomes[DC_LATE_FAILED],
                   "%u were exact, %u crowded and %u failed", outcomes[DC_LATE_EXACT], outcomes[DC_LATE_CROWDED],
