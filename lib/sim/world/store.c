@@ -2,15 +2,16 @@
 
 #include "lib/base/support.h"
 
-enum { SIGHT_CAPACITY = 4096, MOST_PARTICLES = 1 << 24, FIRST_UNLIMITED = 512, ALIGNMENT = 64 };
+enum { SIGHT_CAPACITY = 4096, MOST_PARTICLES = 1 << 24, SMALL_POOL = 2048, FIRST_UNLIMITED = 512, ALIGNMENT = 64 };
 
 static uint32_t whole_vectors(uint32_t count) {
     return (count + DC_WIDEST - 1) / DC_WIDEST * DC_WIDEST;
 }
 
-/* Enough for `particles` and two more chunks, however they are spread over the emitters, and some slack. */
+/* Enough for `particles` and two more chunks, however they are spread over the emitters, and some slack. With more
+ * slack batches move less often, but small pools are for machines that are short of memory. */
 static uint64_t arena_words(const dc_arena *arena, uint32_t particles) {
-    uint64_t slack = DC_MIN(particles / 2, 512) + particles / 8;
+    uint64_t slack = DC_MIN(particles / 2, particles > SMALL_POOL ? SMALL_POOL : 512) + particles / 8;
     /* Each batch that has a place is rounded up to whole vectors. Far less of that is used than could be, so it serves
      * as the slack too. */
     uint64_t rounding = DC_MIN(arena->columns, (uint64_t)(particles + DC_CHUNK + 1) * arena->widest) * (DC_WIDEST - 1);
@@ -173,8 +174,16 @@ static uint32_t columns_of(const dc_store *store, uint32_t emitter) {
     return store->pack->plans[emitter].columns;
 }
 
-/* Packs the batches tightly at the bottom. Empty ones lose their place. */
-static void squeeze(dc_store *store, dc_arena *arena) {
+enum { TIGHTLY = 1, LOOSELY = 4 };
+
+static uint32_t squeezed_stride(const dc_batch *batch, uint32_t looseness) {
+    return DC_MIN(batch->stride, whole_vectors(batch->count * looseness));
+}
+
+/* Packs the batches at the bottom. Each keeps room for at most `looseness` times its particles, and empty ones lose
+ * their place. */
+static void squeeze(dc_store *store, dc_arena *arena, uint32_t looseness) {
+    store->repacks++;
     uint32_t kept = 0;
     arena->top = 0;
     for (uint32_t i = 0; i < arena->placed_count; i++) {
@@ -184,7 +193,7 @@ static void squeeze(dc_store *store, dc_arena *arena) {
             *batch = (dc_batch){0};
             continue;
         }
-        shift(batch, columns_of(store, emitter), arena->words + arena->top, whole_vectors(batch->count), false);
+        shift(batch, columns_of(store, emitter), arena->words + arena->top, squeezed_stride(batch, looseness), false);
         arena->top += (size_t)batch->stride * columns_of(store, emitter);
         arena->placed[kept++] = emitter;
     }
@@ -201,7 +210,7 @@ static uint32_t roomy_stride(uint32_t least, uint64_t spare, uint64_t needed) {
     return odd_vectors(least + extra / DC_WIDEST * DC_WIDEST, least);
 }
 
-/* After a squeeze: gives `needy` a stride of at least `wanted`, and shares two thirds of what is left among all. */
+/* After a squeeze: gives `needy` a stride of at least `wanted`, and shares half of what is left among all. */
 static bool spread(dc_store *store, dc_arena *arena, uint32_t needy, uint32_t wanted) {
     dc_batch *batch = &store->batches[needy];
     uint64_t needed = arena->top + (uint64_t)(wanted - batch->stride) * columns_of(store, needy);
@@ -214,7 +223,7 @@ static bool spread(dc_store *store, dc_arena *arena, uint32_t needy, uint32_t wa
         batch->words = arena->words + arena->top;
         arena->placed[arena->placed_count++] = needy;
     }
-    uint64_t spare = (arena->size - needed) / 3 * 2;
+    uint64_t spare = (arena->size - needed) / 2;
     arena->top = 0;
     for (uint32_t i = 0; i < arena->placed_count; i++) {
         uint32_t emitter = arena->placed[i];
@@ -231,41 +240,104 @@ static bool spread(dc_store *store, dc_arena *arena, uint32_t needy, uint32_t wa
     return true;
 }
 
-static void move_to_end(dc_store *store, dc_arena *arena, uint32_t emitter, uint32_t stride) {
-    dc_batch *batch = &store->batches[emitter];
-    dc_batch moved = {arena->words + arena->top, stride};
-    if (batch->words) {
-        uint32_t at = 0;
-        while (arena->placed[at] != emitter) {
-            at++;
-        }
-        memmove(arena->placed + at, arena->placed + at + 1, (--arena->placed_count - at) * sizeof *arena->placed);
-        dc_batch_append(&moved, batch, columns_of(store, emitter));
+static uint32_t *end_of(const dc_store *store, uint32_t emitter) {
+    return store->batches[emitter].words + (size_t)store->batches[emitter].stride * columns_of(store, emitter);
+}
+
+/* The entry of `placed` that the batch at that address has, or would go before. */
+static uint32_t *find_place(const dc_store *store, const dc_arena *arena, const uint32_t *words) {
+    uint32_t low = 0;
+    for (uint32_t high = arena->placed_count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        bool later = store->batches[arena->placed[middle]].words < words;
+        low = later ? middle + 1 : low;
+        high = later ? high : middle;
     }
-    *batch = moved;
-    arena->placed[arena->placed_count++] = emitter;
-    arena->top += (size_t)stride * columns_of(store, emitter);
+    return arena->placed + low;
+}
+
+/* The start of the smallest gap that has so many words, or NULL. Empty batches lose their place. */
+static uint32_t *find_gap(dc_store *store, dc_arena *arena, uint64_t size) {
+    uint32_t *best = NULL;
+    size_t least = SIZE_MAX;
+    uint32_t *start = arena->words;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < arena->placed_count; i++) {
+        uint32_t emitter = arena->placed[i];
+        dc_batch *batch = &store->batches[emitter];
+        if (batch->count == 0) {
+            *batch = (dc_batch){0};
+            continue;
+        }
+        size_t gap = (size_t)(batch->words - start);
+        if (gap >= size && gap < least) {
+            least = gap;
+            best = start;
+        }
+        start = end_of(store, emitter);
+        arena->placed[kept++] = emitter;
+    }
+    arena->placed_count = kept;
+    arena->top = (size_t)(start - arena->words);
+    return best || size > arena->size - arena->top ? best : start;
+}
+
+/* To the end, or else to a gap. False if there is no room in either. */
+static bool move_elsewhere(dc_store *store, dc_arena *arena, uint32_t emitter, uint32_t stride) {
+    uint64_t size = (uint64_t)stride * columns_of(store, emitter);
+    uint32_t *gap = size <= arena->size - arena->top ? arena->words + arena->top : find_gap(store, arena, size);
+    if (!gap) {
+        return false;
+    }
+    dc_batch *batch = &store->batches[emitter];
+    if (batch->words) {
+        uint32_t *old = find_place(store, arena, batch->words);
+        memmove(old, old + 1, (size_t)(arena->placed + --arena->placed_count - old) * sizeof *old);
+        shift(batch, columns_of(store, emitter), gap, stride, false);
+    } else {
+        *batch = (dc_batch){gap, stride};
+    }
+    uint32_t *place = find_place(store, arena, gap);
+    memmove(place + 1, place, (size_t)(arena->placed + arena->placed_count++ - place) * sizeof *place);
+    *place = emitter;
+    arena->top = DC_MAX(arena->top, (size_t)(end_of(store, emitter) - arena->words));
+    return true;
+}
+
+/* Bursts come again, so their batches should keep the room that they have needed before. */
+static bool can_squeeze_loosely(const dc_store *store, const dc_arena *arena, uint64_t needed) {
+    for (uint32_t i = 0; i < arena->placed_count; i++) {
+        uint32_t emitter = arena->placed[i];
+        needed += (uint64_t)squeezed_stride(&store->batches[emitter], LOOSELY) * columns_of(store, emitter);
+    }
+    return needed <= arena->size - arena->size / 16;
+}
+
+DC_NOINLINE static bool make_room(dc_store *store, uint32_t emitter, uint32_t count) {
+    dc_arena *arena = &store->arenas[store->pack->plans[emitter].pool];
+    dc_batch *batch = &store->batches[emitter];
+    uint32_t least = whole_vectors(batch->count + count);
+    if (least <= batch->stride) {
+        shift(batch, columns_of(store, emitter), batch->words, batch->stride, false);
+        return true;
+    }
+    /* A stream goes on growing, while a burst is a peak. */
+    bool streams = count < batch->count / 8;
+    uint32_t roomy = odd_vectors(whole_vectors(least + batch->count / (streams ? 2 : 8)), least);
+    if (move_elsewhere(store, arena, emitter, roomy)) {
+        return true;
+    }
+    if (can_squeeze_loosely(store, arena, (uint64_t)roomy * columns_of(store, emitter))) {
+        squeeze(store, arena, LOOSELY);
+        return move_elsewhere(store, arena, emitter, roomy);
+    }
+    squeeze(store, arena, TIGHTLY);
+    return spread(store, arena, emitter, least);
 }
 
 dc_batch *dc_store_room(dc_store *store, uint32_t emitter, uint32_t count) {
     dc_batch *batch = &store->batches[emitter];
-    if (batch->head + batch->count + count <= batch->stride) {
-        return batch;
-    }
-    dc_arena *arena = &store->arenas[store->pack->plans[emitter].pool];
-    uint32_t columns = columns_of(store, emitter);
-    uint32_t least = whole_vectors(batch->count + count);
-    uint32_t roomy = odd_vectors(whole_vectors(least + batch->count / 2), least);
-    if (least <= batch->stride) {
-        shift(batch, columns, batch->words, batch->stride, false);
-    } else if ((uint64_t)roomy * columns <= arena->size - arena->top) {
-        move_to_end(store, arena, emitter, roomy);
-    } else {
-        store->repacks++;
-        squeeze(store, arena);
-        return spread(store, arena, emitter, least) ? batch : NULL;
-    }
-    return batch;
+    return batch->head + batch->count + count <= batch->stride || make_room(store, emitter, count) ? batch : NULL;
 }
 
 /* A look that is not stored is left for the copy's reader to work out. */
