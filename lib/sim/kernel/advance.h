@@ -229,14 +229,22 @@ DC_NOINLINE static void kernel_sweep(const dc_plan *restrict plan, dc_batch *bat
     end_pass(&run);
 }
 
+/* All the dead are among the first `count`, which end with a vector or with the batch. */
+INLINE void sweep_oldest(const dc_plan *plan, dc_batch *batch, uint32_t count) {
+    uint32_t younger = batch->count - count;
+    uint32_t end = batch->head + count;
+    batch->count = count;
+    kernel_sweep(plan, batch, DC_PACK_AT_END);
+    batch->head = younger > 0 ? end - batch->count : batch->head;
+    batch->count += younger;
+}
+
 /* The short step rounds differently from the long one, so only the plan and the ledger may have a say in this. */
 INLINE bool can_coast(const dc_plan *plan, const dc_scene *scene, uint32_t features) {
-    const dc_motion *motion = &plan->emitter->motion;
-    bool spin_varies = (features & DC_DOES_SPIN) && (motion->spin_curve.keys.count || motion->spin_curve.other.count ||
-                                                     motion->spin_by_speed.curve.keys.count);
     bool enclosed = ((features & DC_DOES_WALLS) && scene->has_solid_room) ||
                     ((features & DC_DOES_CARRY) && scene->ledger->head.room_count);
-    return plan->timed && !(features & ~(uint32_t)COASTING_FEATURES) && !plan->stores_look && !spin_varies && !enclosed;
+    return plan->timed && !(features & ~(uint32_t)COASTING_FEATURES) && !plan->stores_look && !plan->step.spin_varies &&
+           !enclosed;
 }
 
 static void kernel_advance(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, dc_packing packing) {
@@ -250,8 +258,10 @@ static void kernel_advance(const dc_plan *plan, const dc_scene *scene, dc_batch 
         return;
     }
     if (can_coast(plan, scene, features)) {
-        bool died = coast_batch(features, plan, scene, batch);
-        if (packing != DC_KEEP_THE_DEAD && (died || (packing == DC_PACK_AT_START && batch->head > 0))) {
+        uint32_t mortal = coast_batch(features, plan, scene, batch);
+        if (packing == DC_PACK_AT_END && mortal > 0) {
+            sweep_oldest(plan, batch, mortal);
+        } else if (packing == DC_PACK_AT_START && (mortal > 0 || batch->head > 0)) {
             kernel_sweep(plan, batch, packing);
         }
         return;

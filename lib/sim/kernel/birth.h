@@ -64,9 +64,17 @@ INLINE void store_optional(const newborn *n, v3 birthplace, vf angle, uint32_t *
     if (plan->angle) {
         store_some(to + plan->angle * stride, bits_of(angle), count);
     }
-    for (uint32_t i = 0; plan->origin && i < 4; i++) {
-        store_some(to + (plan->origin + i) * stride,
-                   i < 3 ? own_word(n, DC_SPAWN_WORD(origin) + i) : OWN_WORD(n, floor), count);
+    if (plan->turn) {
+        store_some(to + plan->turn * stride, bits_of(steady_turn(&plan->emitter->motion, n->key)), count);
+    }
+    if (plan->origin) {
+#pragma GCC unroll 3
+        for (uint32_t i = 0; i < 3; i++) {
+            store_some(to + (plan->origin + i) * stride, own_word(n, DC_SPAWN_WORD(origin) + i), count);
+        }
+    }
+    if (plan->features & DC_DOES_GROUND) {
+        store_some(to + (plan->origin + 3) * stride, OWN_WORD(n, floor), count);
     }
     if (plan->tint) {
         store_some(to + plan->tint * stride, OWN_WORD(n, tint), count);

@@ -1,29 +1,27 @@
 /* Format 2's short step, for the usual particle: one under constant forces, drag and wind, which may also sway, spin
  * and meet the ground.
  *
- * Each of those is a loop of its own over the columns where they lie. One loop for all would run out of registers, and
- * be too long for the CPU to work on two vectors at once. The dead are swept afterwards. */
+ * The rarer of those are loops of their own over the columns where they lie. One loop for all would run out of
+ * registers, and be too long for the CPU to work on two vectors at once. The dead are swept afterwards. */
 
-/* `fly` multiplied out: the new place and the new velocity are each a product and a sum away from the old velocity. */
+/* A dc_step_plan in this tick's wind. */
 typedef struct coasting {
-    float damping, stride;
-    float gain[3], lead[3];         /* of velocity and of place, whatever its effect's scale... */
-    float own_gain[3], own_lead[3]; /* ...and for each unit of that */
+    float damping, stride, settling;
+    float gain[3], lead[3], own_gain[3], own_lead[3];
 } coasting;
 
 INLINE coasting coasting_of(const dc_plan *plan, const dc_scene *scene, uint32_t features) {
-    float kept = (1.0F - plan->old_share) * plan->damping * DC_DT;
+    const dc_step_plan *step = &plan->step;
     coasting figures;
     figures.damping = plan->damping;
     figures.stride = plan->stride;
+    figures.settling = step->settling;
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
-        float own = features & DC_DOES_SCALE ? plan->own_pull[i] : 0.0F;
-        float blown = features & DC_DOES_WIND ? scene->wind[i] * (plan->emitter->motion.wind * DC_DT) : 0.0F;
-        figures.gain[i] = (plan->pull[i] - own) * plan->damping;
-        figures.lead[i] = (plan->pull[i] - own) * kept + blown;
-        figures.own_gain[i] = own * plan->damping;
-        figures.own_lead[i] = own * kept;
+        figures.gain[i] = step->gain[i];
+        figures.lead[i] = features & DC_DOES_WIND ? step->lead[i] + scene->wind[i] * step->blown : step->lead[i];
+        figures.own_gain[i] = step->own_gain[i];
+        figures.own_lead[i] = step->own_lead[i];
     }
     return figures;
 }
@@ -37,7 +35,7 @@ INLINE void coast_along(const coasting *figures, uint32_t features, int axis, vf
     }
     *at = *at + (*velocity * figures->stride + lead);
     *velocity = *velocity * figures->damping + gain;
-    *velocity = features & DC_DOES_SETTLE ? settled(*velocity) : *velocity;
+    *velocity = features & DC_DOES_SETTLE ? *velocity - figures->settling : *velocity;
 }
 
 INLINE void coast(const coasting *figures, uint32_t features, lanes *p) {
@@ -62,42 +60,108 @@ INLINE void measure_flight(const dc_plan *plan, const dc_batch *batch) {
     }
 }
 
-/* Returns whether any has died. With `rests`, some may be lying still. */
-INLINE bool coast_all(const stepping *step, uint32_t features, bool rests, const dc_batch *batch) {
-    const dc_plan *plan = step->plan;
-    const size_t stride = step->stride;
-    const coasting figures = coasting_of(plan, step->scene, features);
+/* What the main loop does besides. The usual sets have a copy each. */
+enum {
+    MAY_REST = 1,
+    RISES = 2,   /* by a force of its own */
+    SLIDES = 4,  /* likewise */
+    TURNS = 8,   /* by its column */
+    STREAKS = 16 /* as measure_flight */
+};
+
+/* Returns how many of the batch's oldest hold all that have died. They end with a vector, or with the batch. */
+INLINE uint32_t coast_all(const dc_plan *plan, const dc_scene *scene, uint32_t does, const dc_batch *batch) {
+    const size_t stride = batch->stride;
+    const coasting figures = coasting_of(plan, scene, DC_DOES_WIND);
     const size_t last = plan->last_place * stride;
     const size_t scales = plan->scale * stride;
-    const bool wakes = rests && (features & DC_DOES_GROUND) && step->scene->ground.changed.any;
-    uint32_t dead = 0;
+    const size_t angles = plan->angle * stride;
+    const size_t turns = plan->turn * stride;
+    const size_t flown = plan->flown * stride;
+    const uint32_t *last_dead = NULL;
     for (row run = begin_row(batch); run.from < run.end; next_in_row(&run)) {
         uint32_t *from = run.from;
         vm valid = valid_in_row(&run);
         vu clock = load_words(from + DC_COLUMN_CLOCK * stride) + (1U << DC_CLOCK_AGE_SHIFT);
-        if (rests) {
+        if (does & MAY_REST) {
             clock = unperched(clock) & ~DC_CLOCK_LANDING;
         }
-        if (wakes) {
-            lanes p = {.at = only3(valid, load3(from, stride)), .clock = clock};
-            clock = woken(step, &p, from + plan->origin * stride);
-        }
         store_words(from + DC_COLUMN_CLOCK * stride, clock);
-        dead |=
-            lanes_of(but_not(valid, words_less(clock >> DC_CLOCK_AGE_SHIFT & DC_CLOCK_LIFE, clock & DC_CLOCK_LIFE)));
-        vf scale = features & DC_DOES_SCALE ? only(valid, load(from + scales)) : splat(1.0F);
+        vm dead = but_not(valid, words_less(clock >> DC_CLOCK_AGE_SHIFT & DC_CLOCK_LIFE, clock & DC_CLOCK_LIFE));
+        last_dead = lanes_of(dead) ? from : last_dead;
+        if (does & TURNS) {
+            store(from + angles, only(valid, load(from + angles)) + only(valid, load(from + turns)));
+        }
+        vf scale = does & (RISES | SLIDES) ? only(valid, load(from + scales)) : splat(1.0F);
+        vm moving = is_moving(clock);
+        vf squared = splat(0.0F);
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++, from += stride) {
             const vf before = only(valid, load(from));
             vf at = before;
             vf velocity = only(valid, load(from + DC_COLUMN_VX * stride));
-            coast_along(&figures, features, axis, scale, &at, &velocity);
+            bool own_force = (does & (axis == 1 ? RISES : SLIDES)) != 0;
+            coast_along(&figures, DC_DOES_SETTLE | (own_force ? DC_DOES_SCALE : 0), axis, scale, &at, &velocity);
+            if (does & STREAKS) {
+                vf moved = before - only(valid, load(from + last));
+                squared = axis == 0 ? moved * moved : squared + moved * moved;
+            }
             store(from + last, before); /* with no last place this is the place itself, which is stored next */
-            store(from, rests ? pick(is_moving(clock), at, before) : at);
-            store(from + DC_COLUMN_VX * stride, rests ? only(is_moving(clock), velocity) : velocity);
+            store(from, does & MAY_REST ? pick(moving, at, before) : at);
+            store(from + DC_COLUMN_VX * stride, does & MAY_REST ? only(moving, velocity) : velocity);
+        }
+        if (does & STREAKS) {
+            store(run.from + flown, only(valid, load(run.from + flown)) + root(squared));
         }
     }
-    return dead != 0;
+    uint32_t mortal = last_dead ? (uint32_t)(last_dead + WIDTH - dc_words(batch, 0)) : 0;
+    return mortal < batch->count ? mortal : batch->count;
+}
+
+#define COASTING_COPY(name, does) \
+    DC_NOINLINE static uint32_t name(const dc_plan *plan, const dc_scene *scene, const dc_batch *batch) { \
+        return coast_all(plan, scene, does, batch); \
+    }
+
+COASTING_COPY(coast_flames, RISES)
+COASTING_COPY(coast_smoke, RISES | TURNS)
+COASTING_COPY(coast_sparks, STREAKS)
+COASTING_COPY(coast_shrapnel, MAY_REST | STREAKS)
+COASTING_COPY(coast_debris, MAY_REST)
+
+DC_NOINLINE static uint32_t coast_any(const dc_plan *plan, const dc_scene *scene, uint32_t does,
+                                      const dc_batch *batch) {
+    return coast_all(plan, scene, does, batch);
+}
+
+INLINE uint32_t coast_main(const dc_plan *plan, const dc_scene *scene, uint32_t does, const dc_batch *batch) {
+    switch (does) {
+    case RISES:
+        return coast_flames(plan, scene, batch);
+    case RISES | TURNS:
+        return coast_smoke(plan, scene, batch);
+    case STREAKS:
+        return coast_sparks(plan, scene, batch);
+    case MAY_REST | STREAKS:
+        return coast_shrapnel(plan, scene, batch);
+    case MAY_REST:
+        return coast_debris(plan, scene, batch);
+    default:
+        return coast_any(plan, scene, does, batch);
+    }
+}
+
+DC_NOINLINE static void wake_all(const dc_plan *restrict plan, const dc_scene *restrict scene,
+                                 const dc_batch *restrict batch) {
+    const stepping step = begin_step(plan, scene, batch);
+    for (row run = begin_row(batch); run.from < run.end; next_in_row(&run)) {
+        vm valid = valid_in_row(&run);
+        uint32_t *clocks = run.from + DC_COLUMN_CLOCK * step.stride;
+        if (lanes_of(but_not(valid, is_moving(load_words(clocks))))) {
+            lanes p = {.at = only3(valid, load3(run.from, step.stride)), .clock = load_words(clocks)};
+            store_words(clocks, woken(&step, &p, run.from + plan->origin * step.stride));
+        }
+    }
 }
 
 INLINE void sway_all(const stepping *step, uint32_t features, const dc_batch *batch) {
@@ -127,28 +191,57 @@ INLINE void size_all(const dc_plan *plan, uint32_t features, const dc_batch *bat
     }
 }
 
-INLINE void ground_all(const stepping *step, const dc_batch *batch) {
+INLINE void ground_vector(const stepping *step, uint32_t *from, vm valid) {
+    const dc_plan *plan = step->plan;
     const size_t stride = step->stride;
-    for (row run = begin_row(batch); run.from < run.end; next_in_row(&run)) {
-        vm valid = valid_in_row(&run);
-        lanes p = load_lanes(run.from, stride, false, valid);
-        p.size = step->motion->clearance != 0.0F ? only(valid, load(run.from + DC_COLUMN_SIZE * stride)) : splat(0.0F);
-        if (meet_ground(step, &p, run.from + step->plan->origin * stride, valid)) {
-            store(run.from + DC_COLUMN_Y * stride, p.at.y);
-            store3(run.from + DC_COLUMN_VX * stride, stride, p.velocity);
-            store_words(run.from + DC_COLUMN_CLOCK * stride, p.clock);
+    lanes p = load_lanes(from, stride, false, valid);
+    p.size = splat(0.0F);
+    if (step->motion->clearance != 0.0F) {
+        p.life_share = life_share(plan, 0, &p);
+        find_size(plan, plan->features & LOOK_FEATURES, &p);
+    }
+    if (meet_ground(step, &p, from + plan->origin * stride, valid)) {
+        store(from + DC_COLUMN_Y * stride, p.at.y);
+        store3(from + DC_COLUMN_VX * stride, stride, p.velocity);
+        store_words(from + DC_COLUMN_CLOCK * stride, p.clock);
+    }
+}
+
+/* Most vectors are high in the air or at rest. */
+DC_NOINLINE static void ground_all(const dc_plan *restrict plan, const dc_scene *restrict scene,
+                                   const dc_batch *restrict batch) {
+    const stepping step = begin_step(plan, scene, batch);
+    const size_t stride = step.stride;
+    const size_t origin = plan->origin * stride;
+    const uint32_t follows = plan->emitter->flags & DC_EMITTER_FLAT_GROUND ? 0 : DC_CLOCK_ON_GROUND;
+    const uint32_t top = (uint32_t)scene->ground.top;
+    const float clearance = plan->step.clearance;
+    for (row run = begin_row(batch); run.from < run.end;) {
+        uint32_t *const first = run.from;
+        uint32_t low = 0;
+        for (uint32_t i = 0; run.from < run.end && i < MARKED_TOGETHER; next_in_row(&run), i++) {
+            const uint32_t *from = run.from;
+            vu clock = load_words(from + DC_COLUMN_CLOCK * stride);
+            vm moving = valid_in_row(&run) & is_moving(clock);
+            vf highest = to_float(top - load_words(from + origin + stride) * (uint32_t)DC_FINE_PER_UNIT) *
+                         (1.0F / DC_FINE_PER_METRE);
+            highest = pick(words_equal(clock & follows, splat_word(0)), load(from + origin + 3 * stride), highest);
+            vf lowest = only(moving, load(from + DC_COLUMN_Y * stride)) -
+                        only(moving, load(from + DC_COLUMN_BIRTH_SIZE * stride)) * clearance;
+            low |= (uint32_t)(lanes_of(moving & less(lowest, highest)) != 0) << i;
+        }
+        for (; low; low &= low - 1) {
+            uint32_t *from = first + (size_t)dc_lowest_bit(low) * WIDTH;
+            ground_vector(&step, from, valid_at(batch, from));
         }
     }
 }
 
-/* For a spin that no curve changes. */
 INLINE void spin_all(const stepping *step, const dc_batch *batch) {
     const size_t stride = step->stride;
-    const float *spin = step->motion->spin;
-    const dc_spread turns = {spin[0] * DC_DT, (spin[1] - spin[0]) * DC_DT};
     const size_t angles = step->plan->angle * stride;
     for (row run = begin_row(batch); run.from < run.end; next_in_row(&run)) {
-        vf turn = turns.low + turns.width * draw(load_words(run.from + DC_COLUMN_KEY * stride), DC_DRAW_SPIN);
+        vf turn = steady_turn(step->motion, load_words(run.from + DC_COLUMN_KEY * stride));
         vm moving = is_moving(load_words(run.from + DC_COLUMN_CLOCK * stride));
         store(run.from + angles, only(valid_in_row(&run), load(run.from + angles)) + only(moving, turn));
     }
@@ -159,37 +252,41 @@ enum {
                         DC_DOES_SPIN | DC_DOES_GROUND | DC_DOES_CARRY | DC_DOES_WALLS | LOOK_FEATURES
 };
 
-/* Returns whether any has died. */
-DC_NOINLINE static bool coast_batch(uint32_t features, const dc_plan *restrict plan, const dc_scene *restrict scene,
-                                    const dc_batch *restrict batch) {
+/* `features` has DC_DOES_SPIN only if the main loop has left that. */
+DC_NOINLINE static void coast_further(uint32_t features, const dc_plan *restrict plan, const dc_scene *restrict scene,
+                                      const dc_batch *restrict batch) {
     const stepping step = begin_step(plan, scene, batch);
-    features &= COASTING_FEATURES;
-    if (plan->flown) {
-        measure_flight(plan, batch);
-    }
-    bool died = false;
-    if (features & (DC_DOES_GROUND | DC_DOES_WALLS)) {
-        died = coast_all(&step, features, true, batch);
-    } else if (features & DC_DOES_SCALE) {
-        died = coast_all(&step, features | DC_DOES_SCALE, false, batch);
-    } else {
-        died = coast_all(&step, features & ~(uint32_t)DC_DOES_SCALE, false, batch);
-    }
     if (features & DC_DOES_FLUTTER) {
         sway_all(&step, DC_DOES_FLUTTER, batch);
     }
     if (features & DC_DOES_ROLL) {
         sway_all(&step, DC_DOES_ROLL, batch);
     }
-    bool grounded = (features & DC_DOES_GROUND) && scene->has_plain;
-    if (plan->stores_size || (grounded && step.motion->clearance != 0.0F)) {
-        size_all(plan, features, batch);
+    if (plan->stores_size) {
+        size_all(plan, features & COASTING_FEATURES, batch);
     }
-    if (grounded) {
-        ground_all(&step, batch);
+    if ((features & DC_DOES_GROUND) && scene->has_plain) {
+        ground_all(plan, scene, batch);
     }
     if (features & DC_DOES_SPIN) {
         spin_all(&step, batch);
     }
-    return died;
+}
+
+/* Returns what coast_all does. */
+INLINE uint32_t coast_batch(uint32_t features, const dc_plan *plan, const dc_scene *scene, const dc_batch *batch) {
+    if ((features & DC_DOES_GROUND) && scene->ground.changed.any) {
+        wake_all(plan, scene, batch);
+    }
+    bool rests = (features & (DC_DOES_GROUND | DC_DOES_WALLS)) != 0;
+    uint32_t does = (rests        ? MAY_REST
+                     : plan->turn ? TURNS
+                                  : 0U) |
+                    (plan->flown ? STREAKS : 0U) | (plan->scale ? RISES : 0U) | (plan->step.only_rises ? 0U : SLIDES);
+    uint32_t mortal = coast_main(plan, scene, does, batch);
+    features &= rests ? ~0U : ~(uint32_t)DC_DOES_SPIN;
+    if ((features & (DC_DOES_FLUTTER | DC_DOES_ROLL | DC_DOES_GROUND | DC_DOES_SPIN)) || plan->stores_size) {
+        coast_further(features, plan, scene, batch);
+    }
+    return mortal;
 }

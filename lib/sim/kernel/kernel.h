@@ -16,7 +16,11 @@
 #define DC_HAVE_SIMD128 1
 #endif
 
-/* The part of a shock that sweeps past in this tick. Lengths are in units. */
+/* In format 2 a puff meets rings once in so many ticks of its life, a power of two. Each ring is that many ticks wide.
+ */
+enum { DC_RING_TICKS = 1 };
+
+/* The part of a shock that has swept past since a puff last met it. Lengths are in units. */
 typedef struct dc_front {
     float at[3];
     float inner_squared, outer_squared;
@@ -38,10 +42,12 @@ struct dc_scene {
     float wind[3];
     dc_box_cache *boxes;                       /* may be NULL */
     bool has_plain, has_solid_room, has_walls; /* the last with a level or a solid enclosure */
+    bool has_push;                             /* among the fronts */
     dc_felt_ground ground;
     uint32_t front_count;
     dc_front fronts[DC_MAX_SHOCKS];
-    uint64_t front_map[DC_MAP_SIDE * DC_MAP_SIDE]; /* row after row along x; only set if there is a front */
+    uint64_t
+        front_map[DC_MAP_SIDE * DC_MAP_SIDE + 1]; /* row after row along x, and a 0; only set if there is a front */
 };
 
 /* Where a batch's survivors go. It never affects a result. */

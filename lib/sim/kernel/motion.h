@@ -103,9 +103,8 @@ INLINE v3 limited(const stepping *step, const lanes *p, const emitter_place *hom
     return flags & DC_EMITTER_LOCAL_LIMIT ? along(home->frame, own) : own;
 }
 
-/* Rounds to a multiple of 2^-33, so that a dying velocity never becomes a denormal, which some CPUs are slow at. */
 INLINE vf settled(vf value) {
-    return (value + 0.0009765625F) - 0.0009765625F;
+    return (value + DC_SETTLING) - DC_SETTLING;
 }
 
 INLINE v3 accelerated(const stepping *step, uint32_t features, const lanes *p, const emitter_place *home) {
@@ -207,6 +206,11 @@ INLINE v3 orbited(const stepping *step, const lanes *p, const emitter_place *hom
     v3 axis = unit3(along(home->frame, splat3(step->motion->orbit_axis)));
     v3 side = cross3(axis, subtract3(at, home->at));
     return add3(at, add3(scale3(side, twice * s * c), scale3(cross3(axis, side), twice * s * s)));
+}
+
+/* In one tick, for a spin that no curve changes. */
+INLINE vf steady_turn(const dc_motion *motion, vu key) {
+    return motion->spin[0] * DC_DT + (motion->spin[1] - motion->spin[0]) * DC_DT * draw(key, DC_DRAW_SPIN);
 }
 
 INLINE vf spun(const stepping *step, const lanes *p, vf angle) {

@@ -44,13 +44,9 @@ INLINE bool is_in_the_middle(const pass *run) {
 }
 
 /* One signed comparison, which the top bits turn into an unsigned one. */
-INLINE vm valid_lanes_at(const pass *run, const uint32_t *from) {
-    const uint32_t top = 0x80000000U;
-    return words_less(lane_numbers() + ((uint32_t)(from - run->start) ^ top), splat_word(run->count ^ top));
-}
-
 INLINE vm valid_lanes(const pass *run) {
-    return valid_lanes_at(run, run->from);
+    const uint32_t top = 0x80000000U;
+    return words_less(lane_numbers() + ((uint32_t)(run->from - run->start) ^ top), splat_word(run->count ^ top));
 }
 
 /* The lanes beyond either end of a batch hold stale words, which as floats could be anything. */
@@ -127,7 +123,7 @@ INLINE void fetch_ahead(const pass *run, size_t stride) {
 typedef struct row {
     uint32_t *from;
     const uint32_t *end;
-    vu index, count; /* with their top bits flipped, as in valid_lanes_at */
+    vu index, count; /* with their top bits flipped, as in valid_lanes */
 } row;
 
 INLINE row begin_row(const dc_batch *batch) {
@@ -141,6 +137,14 @@ INLINE row begin_row(const dc_batch *batch) {
 INLINE void next_in_row(row *run) {
     run->from += WIDTH;
     run->index = run->index + (uint32_t)WIDTH;
+}
+
+/* A loop whose vectors seldom need more work, and too irregularly to branch on, first marks those among so many. */
+enum { MARKED_TOGETHER = 32 };
+
+INLINE vm valid_at(const dc_batch *batch, const uint32_t *from) {
+    const uint32_t top = 0x80000000U;
+    return words_less(lane_numbers() + ((uint32_t)(from - dc_words(batch, 0)) ^ top), splat_word(batch->count ^ top));
 }
 
 INLINE vm valid_in_row(const row *run) {

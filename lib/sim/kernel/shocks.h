@@ -11,9 +11,9 @@ enum {
 /* One vector of particles, in units. */
 typedef struct puffs {
     v3 at, home;
-    v3 moved; /* in a tick, with the wind */
+    v3 moved; /* since it last met the rings, with the wind */
     vu slot;
-    vm valid, young;
+    vm valid, ripe;
 } puffs;
 
 /* From a front's centre. Origins and centres are within DC_MAX_UNITS, so their differences are exact. */
@@ -26,8 +26,8 @@ INLINE vf squared_reach(const dc_front *front, v3 away) {
     return front->push ? squared + away.y * away.y : squared;
 }
 
-/* A ring strikes what it overtakes: what was ahead of it a tick ago, and is behind it now. Asking only where a puff is
- * now would strike one that flies outwards again and again, and let one that flies inwards slip through. */
+/* A ring strikes what it overtakes: what was ahead of it when they last met, and is behind it now. Asking only where a
+ * puff is now would strike one that flies outwards again and again, and let one that flies inwards slip through. */
 INLINE vm struck_by(const dc_front *front, const puffs *p) {
     v3 away = from_front(front, p);
     vm within = less(squared_reach(front, away), splat(front->outer_squared));
@@ -37,7 +37,7 @@ INLINE vm struck_by(const dc_front *front, const puffs *p) {
     v3 was = subtract3(away, p->moved);
     vf inner = pick(words_equal(p->slot, splat_word(front->slot)), splat(front->own_inner_squared),
                     splat(front->inner_squared));
-    return but_not(p->young & within & less(magnitude(away.y), splat((float)LOW_SMOKE)),
+    return but_not(p->ripe & within & less(magnitude(away.y), splat((float)LOW_SMOKE)),
                    less(was.x * was.x + was.z * was.z, inner));
 }
 
@@ -53,6 +53,22 @@ INLINE v3 struck(const stepping *step, const dc_front *front, const puffs *p, vm
     return pick3(hit, add3(velocity, away), velocity);
 }
 
+/* The lanes that meet rings in this tick, in which they have yet to age. */
+INLINE vm ripe_for_rings(vu clock, uint32_t ticks) {
+    vu age = clock >> DC_CLOCK_AGE_SHIFT & DC_CLOCK_LIFE;
+    return words_less(age, splat_word(YOUNG_SMOKE - 1)) & has_bit(age, ticks - 1);
+}
+
+/* The ticks' worth of its present velocity that a puff has gone since then. Drag has slowed it on the way. */
+INLINE float ticks_flown(const dc_plan *plan) {
+    float undamping = 1.0F / dc_maxf(plan->damping, 0.8F);
+    float sum = 0.0F;
+    for (int i = 0; i < DC_RING_TICKS; i++) {
+        sum = (sum + 1.0F) * undamping;
+    }
+    return plan->timed ? sum * plan->stride * (float)DC_TICK_RATE : 1.0F;
+}
+
 /* The bits of the map's cells under the lanes. */
 INLINE uint64_t fronts_near(const dc_scene *scene, const uint32_t *from, const uint32_t *origin, size_t stride,
                             vm valid) {
@@ -64,7 +80,8 @@ INLINE uint64_t fronts_near(const dc_scene *scene, const uint32_t *from, const u
         cell[i] = (to_whole(units) + load_words(origin + 2 * i * stride)) >> DC_MAP_SHIFT & (DC_MAP_SIDE - 1U);
     }
     uint32_t cells[WIDTH];
-    store_words(cells, cell[1] * (uint32_t)DC_MAP_SIDE + cell[0]);
+    store_words(cells,
+                pick_words(valid, cell[1] * (uint32_t)DC_MAP_SIDE + cell[0], splat_word(DC_MAP_SIDE * DC_MAP_SIDE)));
     uint64_t bits = 0;
 #pragma GCC unroll 16
     for (int lane = 0; lane < WIDTH; lane++) {
@@ -73,21 +90,21 @@ INLINE uint64_t fronts_near(const dc_scene *scene, const uint32_t *from, const u
     return bits;
 }
 
-INLINE void shove_vector(const stepping *step, uint32_t *from, vm valid, uint64_t bits) {
+INLINE void shove_vector(const stepping *step, uint32_t *from, vm valid, uint64_t bits, float flown) {
     const dc_scene *scene = step->scene;
     const size_t stride = step->stride;
     const uint32_t *origin = from + step->plan->origin * stride;
-    vu age = load_words(from + DC_COLUMN_CLOCK * stride) >> DC_CLOCK_AGE_SHIFT & DC_CLOCK_LIFE;
+    const uint32_t ticks = step->plan->timed ? DC_RING_TICKS : 1;
     v3 velocity = only3(valid, load3(from + DC_COLUMN_VX * stride, stride));
-    v3 wind = scale3(splat3(scene->wind), splat(step->motion->wind));
+    v3 wind = scale3(splat3(scene->wind), splat(step->motion->wind * (float)ticks));
     const puffs p = {
         .at = scale3(clamp3(only3(valid, load3(from, stride)), FURTHEST_PUFF), splat((float)DC_UNITS_PER_METRE)),
         .home = {to_float(load_words(origin)), to_float(load_words(origin + stride)),
                  to_float(load_words(origin + 2 * stride))},
-        .moved = scale3(add3(velocity, wind), splat(DC_DT * DC_UNITS_PER_METRE)),
+        .moved = scale3(add3(scale3(velocity, splat(flown)), wind), splat(DC_DT * DC_UNITS_PER_METRE)),
         .slot = load_words(from + DC_COLUMN_SLOT * stride),
         .valid = valid,
-        .young = valid & words_less(age, splat_word(YOUNG_SMOKE - 1))}; /* it has yet to age in this tick */
+        .ripe = valid & ripe_for_rings(load_words(from + DC_COLUMN_CLOCK * stride), ticks)};
     for (uint32_t first = 0; first < scene->front_count; first += 32) {
         uint32_t left = (uint32_t)(bits >> first % DC_MAP_BITS);
         for (; left && first + dc_lowest_bit(left) < scene->front_count; left &= left - 1) {
@@ -101,23 +118,33 @@ INLINE void shove_vector(const stepping *step, uint32_t *from, vm valid, uint64_
     }
 }
 
-enum { SHOVED_TOGETHER = 64 }; /* vectors */
-
-/* Which vectors are near a front is too irregular to branch on, so they are listed first. */
+/* Which vectors are ripe, and which of those are near a front, is too irregular to branch on. So both are marked. */
 DC_NOINLINE static void shove(const dc_plan *restrict plan, const dc_scene *restrict scene, dc_batch *batch) {
     const stepping step = begin_step(plan, scene, batch);
-    for (pass run = begin_pass(batch, false); run.left > 0;) {
-        uint32_t *vectors[SHOVED_TOGETHER];
-        uint64_t bits[SHOVED_TOGETHER];
-        uint32_t count = 0;
-        for (; run.left > 0 && count < SHOVED_TOGETHER; next_vector(&run)) {
-            vectors[count] = run.from;
-            bits[count] =
-                fronts_near(scene, run.from, run.from + plan->origin * step.stride, step.stride, valid_lanes(&run));
-            count += bits[count] != 0;
+    const uint32_t ticks = plan->timed ? DC_RING_TICKS : 1;
+    const uint32_t pushed = scene->has_push ? ALL_LANES : 0;
+    const float flown = ticks_flown(plan);
+    const size_t clocks = DC_COLUMN_CLOCK * step.stride;
+    for (row run = begin_row(batch); run.from < run.end;) {
+        uint32_t *const first = run.from;
+        uint32_t ripe = 0;
+        for (uint32_t i = 0; run.from < run.end && i < MARKED_TOGETHER; next_in_row(&run), i++) {
+            uint32_t found = lanes_of(valid_in_row(&run) & ripe_for_rings(load_words(run.from + clocks), ticks));
+            ripe |= (uint32_t)((found | pushed) != 0) << i;
         }
-        for (uint32_t i = 0; i < count; i++) {
-            shove_vector(&step, vectors[i], valid_lanes_at(&run, vectors[i]), bits[i]);
+        uint64_t bits[MARKED_TOGETHER];
+        uint32_t near = 0;
+        for (; ripe; ripe &= ripe - 1) {
+            uint32_t i = dc_lowest_bit(ripe);
+            const uint32_t *from = first + (size_t)i * WIDTH;
+            vm valid = valid_at(batch, from);
+            valid = pushed ? valid : valid & ripe_for_rings(load_words(from + clocks), ticks);
+            bits[i] = fronts_near(scene, from, from + plan->origin * step.stride, step.stride, valid);
+            near |= (uint32_t)(bits[i] != 0) << i;
+        }
+        for (; near; near &= near - 1) {
+            uint32_t *from = first + (size_t)dc_lowest_bit(near) * WIDTH;
+            shove_vector(&step, from, valid_at(batch, from), bits[dc_lowest_bit(near)], flown);
         }
     }
 }

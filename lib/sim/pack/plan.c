@@ -127,7 +127,8 @@ static void plan_emitter(dc_pack *pack, uint32_t effect, uint32_t index) {
                       .when_varies = dc_number_varies(tables, emitter->emission.when),
                       .rotation = dc_frame_from_quaternion(rotation)};
     plan->angle = dc_plan_add_columns(plan, emitter->flags & DC_EMITTER_ROTATES, 1);
-    plan->origin = dc_plan_add_columns(plan, plan->features & (DC_DOES_GROUND | DC_DOES_CARRY), 4);
+    plan->origin = dc_plan_add_columns(plan, plan->features & (DC_DOES_GROUND | DC_DOES_CARRY), 3);
+    dc_plan_add_columns(plan, plan->features & DC_DOES_GROUND, 1);
     plan->tint = dc_plan_add_columns(plan, emitter->flags & DC_EMITTER_TINTED, 1);
     plan->early = dc_plan_add_columns(plan, emitter->emission.prewarm, 1);
     plan->trail = dc_plan_add_columns(plan, plan->features & DC_DOES_TRAIL, 3 * DC_TRAIL_POINTS);

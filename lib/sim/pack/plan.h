@@ -5,6 +5,7 @@
 #include "lib/sim/maths/frame.h"
 #include "lib/sim/pack/birth_plan.h"
 #include "lib/sim/pack/expression.h"
+#include "lib/sim/pack/step_plan.h"
 
 /* The most that plan_drawing.c adds: a place, a flight's length, a size and a colour, and a pose's axes and stretch. */
 enum { DC_LOOK_COLUMNS = 3, DC_AXES_COLUMNS = 12, DC_DRAWING_COLUMNS = 3 + 1 + DC_LOOK_COLUMNS + DC_AXES_COLUMNS };
@@ -77,8 +78,10 @@ typedef struct dc_plan {
     uint8_t columns;
     /* Where the optional columns are, or 0. */
     uint8_t angle;
-    uint8_t origin;   /* x, y and z of the effect's origin in units, then its floor in metres from there */
-    uint8_t tint;     /* four bytes, red lowest */
+    uint8_t
+        origin;   /* x, y and z of the effect's origin in units. With the ground, then its floor in metres from there */
+    uint8_t turn; /* what a steady spin adds to the angle in a tick, if the particle cannot come to rest */
+    uint8_t tint; /* four bytes, red lowest */
     uint8_t early;    /* ticks of its age that the particle got from prewarming */
     uint8_t trail;    /* x, y and z of each point, newest first; a point is added when age % trail_interval is 0 */
     uint8_t scale;    /* of its forces */
@@ -99,7 +102,8 @@ typedef struct dc_plan {
     float kick;            /* what turns an acceleration into one tick's gain, before damping */
     float old_share;       /* with DC_DOES_MEAN: the weight of the velocity from before the tick */
     float stride, lead[3]; /* with nothing but `pull` and drag, a tick moves it by its old velocity x stride + lead */
-    uint32_t phase_mask;   /* 0 if it is only ever born at the end of a tick */
+    dc_step_plan step;
+    uint32_t phase_mask; /* 0 if it is only ever born at the end of a tick */
     const dc_key *size_keys;
     const dc_color_key *color_keys;
     uint32_t size_key_count, color_key_count; /* at least 1 */

@@ -37,6 +37,59 @@ static void plan_exact_step(dc_plan *plan) {
     }
 }
 
+/* No value of the keys is further from 0. A particle's last tick can take it past the end of its life, at most twice
+ * as far. With `signs` only the values above 0 count. */
+static float largest_of_keys(const dc_tables *tables, dc_slice slice, bool signs) {
+    float largest = slice.count ? 0.0F : 1.0F;
+    for (uint32_t i = 0; i < slice.count; i++) {
+        const dc_key *key = &tables->keys[slice.first + i];
+        const float ends[2] = {i > 0 ? key->from : 0.0F, i + 1 < slice.count ? key[1].from : 2.0F};
+        for (int k = 0; k < 2; k++) {
+            float value = key->base + key->slope * ends[k];
+            float rounding = (dc_absf(key->base) + dc_absf(key->slope)) * 1.0e-5F;
+            largest = dc_maxf(largest, (signs ? value : dc_absf(value)) + rounding);
+        }
+    }
+    return largest;
+}
+
+static float largest_of_curve(const dc_tables *tables, const dc_curve *curve, bool signs) {
+    float other = curve->other.count ? largest_of_keys(tables, curve->other, signs) : 0.0F;
+    return dc_maxf(largest_of_keys(tables, curve->keys, signs), other);
+}
+
+/* As a share of the size at birth, with room for rounding. It leaves out a size that follows the speed. */
+static float largest_size(const dc_plan *plan) {
+    const dc_look *look = &plan->emitter->look;
+    float longest = plan->emitter->flags & DC_EMITTER_AXES ? 0.0F : 1.0F;
+    for (int i = 0; i < 3 && (plan->emitter->flags & DC_EMITTER_AXES); i++) {
+        float axis = dc_maxf(dc_absf(look->axes[i][0]), dc_absf(look->axes[i][1]));
+        longest = dc_maxf(longest, axis * largest_of_curve(plan->tables, &look->axis_curve[i], false));
+    }
+    return dc_minf(1.01F * longest * largest_of_curve(plan->tables, &look->size_curve, true), 1.0e24F);
+}
+
+static void plan_short_step(dc_plan *plan) {
+    const dc_motion *motion = &plan->emitter->motion;
+    dc_step_plan *step = &plan->step;
+    float kept = (1.0F - plan->old_share) * plan->damping * DC_DT;
+    step->settling = plan->features & DC_DOES_SETTLE ? DC_SETTLING : 0.0F;
+    for (int i = 0; i < 3; i++) {
+        float gravity = plan->pull[i] - plan->own_pull[i];
+        step->gain[i] = gravity * plan->damping + step->settling;
+        step->lead[i] = gravity * kept;
+        step->own_gain[i] = plan->own_pull[i] * plan->damping;
+        step->own_lead[i] = plan->own_pull[i] * kept;
+    }
+    step->blown = motion->wind * DC_DT;
+    step->clearance = motion->clearance > 0.0F ? motion->clearance * largest_size(plan) : 0.0F;
+    step->only_rises = plan->own_pull[0] == 0.0F && plan->own_pull[2] == 0.0F;
+    bool spins = (plan->features & DC_DOES_SPIN) != 0;
+    step->spin_varies = spins && (motion->spin_curve.keys.count || motion->spin_curve.other.count ||
+                                  motion->spin_by_speed.curve.keys.count);
+    plan->turn = dc_plan_add_columns(plan, spins && !step->spin_varies && !(plan->features & DC_DOES_GROUND), 1);
+}
+
 static bool is_given(dc_number number) {
     return number.code != 0 || number.value > 0.0F;
 }
@@ -69,6 +122,7 @@ void dc_plan_time(dc_plan *plan, dc_plan *parent) {
     const dc_emitter *emitter = plan->emitter;
     plan->timed = true;
     plan_exact_step(plan);
+    plan_short_step(plan);
     plan->phase_mask = bears_inside_ticks(plan) ? DC_PHASES - 1 : 0;
     for (int i = 0; i < 3; i++) {
         plan->place_varies |= dc_number_varies(plan->tables, emitter->placement.offset[i]) ||

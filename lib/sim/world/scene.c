@@ -33,6 +33,7 @@ void dc_scene_begin(dc_scene *scene, const dc_ledger *ledger, uint32_t ago) {
     }
     scene->has_walls = scene->has_solid_room || ledger->layout.level;
     scene->front_count = 0;
+    scene->has_push = false;
 }
 
 /* A ring that lags strikes only its own effect's smoke at first, and then all other smoke that it has passed. */
@@ -40,17 +41,19 @@ dc_front dc_shock_front(const dc_ledger *ledger, const dc_shock *shock) {
     uint32_t age = ledger->head.tick - shock->start;
     float radius = shock->radius * (float)DC_UNITS_PER_METRE;
     float pace = radius / (float)shock->ticks;
-    float inner = pace * (float)age;
+    uint32_t width = dc_shock_lags(ledger, shock) ? DC_RING_TICKS : 1;
+    uint32_t met = age + 1 - DC_MIN(age + 1, width);
+    float inner = pace * (float)met;
     float outer = pace * (float)DC_MIN(age + 1, shock->ticks);
     dc_front front = {.at = {(float)shock->at[0], (float)shock->at[1], (float)shock->at[2]},
                       .inner_squared = inner * inner,
                       .outer_squared = outer * outer,
-                      .own_inner_squared = age < shock->ticks ? inner * inner : NO_RING,
+                      .own_inner_squared = met < shock->ticks ? inner * inner : NO_RING,
                       .slot = DC_NONE,
                       .speed = shock->speed,
                       .fade = shock->speed / radius,
                       .push = shock->push};
-    if (age <= DC_LAG_TICKS && dc_shock_lags(ledger, shock)) {
+    if (age < DC_LAG_TICKS + width && dc_shock_lags(ledger, shock)) {
         front.slot = dc_map_get(&ledger->slots, shock->handle);
         front.inner_squared = age < DC_LAG_TICKS ? NO_RING : 0.0F;
     }
@@ -62,6 +65,7 @@ void dc_scene_add_front(dc_scene *scene, const dc_front *front) {
         memset(scene->front_map, 0, sizeof scene->front_map);
     }
     map_front(scene, scene->front_count, front->at, sqrtf(front->outer_squared));
+    scene->has_push |= front->push;
     scene->fronts[scene->front_count++] = *front;
 }
 

@@ -210,7 +210,7 @@ static uint32_t roomy_stride(uint32_t least, uint64_t spare, uint64_t needed) {
     return odd_vectors(least + extra / DC_WIDEST * DC_WIDEST, least);
 }
 
-/* After a squeeze: gives `needy` a stride of at least `wanted`, and shares half of what is left among all. */
+/* After a squeeze: gives `needy` a stride of at least `wanted`, and shares much of what is left among all. */
 static bool spread(dc_store *store, dc_arena *arena, uint32_t needy, uint32_t wanted) {
     dc_batch *batch = &store->batches[needy];
     uint64_t needed = arena->top + (uint64_t)(wanted - batch->stride) * columns_of(store, needy);
@@ -223,7 +223,9 @@ static bool spread(dc_store *store, dc_arena *arena, uint32_t needy, uint32_t wa
         batch->words = arena->words + arena->top;
         arena->placed[arena->placed_count++] = needy;
     }
-    uint64_t spare = (arena->size - needed) / 2;
+    /* One that is most of the pool can never move elsewhere, so little need be kept for that. */
+    bool is_most = (uint64_t)wanted * columns_of(store, needy) > needed / 2;
+    uint64_t spare = (arena->size - needed) / 8 * (is_most ? 7 : 4);
     arena->top = 0;
     for (uint32_t i = 0; i < arena->placed_count; i++) {
         uint32_t emitter = arena->placed[i];

@@ -1,7 +1,8 @@
 /* The pools: room for every emitter's batch, and the dropping of the oldest when a pool is full.
  *
  * A pool's batches lie one after another in its arena, with some room to grow. One that outgrows its place moves to the
- * end or to a gap, and when neither has room all of them are packed together again. Where a batch lies never affects a result. */
+ * end or to a gap, and when neither has room all of them are packed together again. Where a batch lies never affects a
+ * result. */
 #ifndef DC_SIM_WORLD_STORE_H
 #define DC_SIM_WORLD_STORE_H
 
