@@ -1,5 +1,6 @@
 add_library(dc_bench_report STATIC EXCLUDE_FROM_ALL report.c)
 target_include_directories(dc_bench_report PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(dc_bench_report PUBLIC dc_base)
 target_compile_definitions(dc_bench_report PUBLIC DC_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                   DC_BUILD_DIR="${PROJECT_BINARY_DIR}")
 add_custom_target(benchmarks)

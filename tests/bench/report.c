@@ -5,6 +5,15 @@
 #include <stdlib.h>
 #include <time.h>
 
+dc_error bench_error;
+
+void bench_must(dc_status status) {
+    if (status != DC_OK) {
+        (void)fprintf(stderr, "%s\n", bench_error.message);
+        exit(1);
+    }
+}
+
 static double seconds_on(clockid_t clock) {
     struct timespec now;
     clock_gettime(clock, &now);

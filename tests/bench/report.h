@@ -2,12 +2,18 @@
 #ifndef DC_TESTS_BENCH_REPORT_H
 #define DC_TESTS_BENCH_REPORT_H
 
+#include "detcord/base.h"
+
 #include <stddef.h>
 
 /* Real traces and the yardstick are looked for here. A row that needs them is skipped when they are missing. */
 #define BENCH_SHARED DC_SOURCE_DIR "/../shared"
 
 typedef enum bench_goal { BENCH_NO_TARGET, BENCH_AT_MOST, BENCH_AT_LEAST } bench_goal;
+
+/* Unless the status is DC_OK, prints the message of `bench_error` and exits. */
+extern dc_error bench_error;
+void bench_must(dc_status status);
 
 double bench_wall_seconds(void);
 double bench_cpu_seconds(void); /* of this thread */

@@ -41,7 +41,6 @@ typedef struct run {
 } run;
 
 static dc_pack *pack;
-static dc_error error;
 static dc_client_hello greeting;
 static struct sample {
     dc_effect_info effect;
@@ -51,13 +50,6 @@ static struct sample {
 static uint32_t sample_count;
 static int sink; /* a UDP socket on loopback that sends to itself */
 
-static void must(dc_status status) {
-    if (status != DC_OK) {
-        (void)fprintf(stderr, "%s\n", error.message);
-        exit(1);
-    }
-}
-
 static void open_sink(void) {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     socklen_t size = sizeof address;
@@ -65,7 +57,7 @@ static void open_sink(void) {
     if (sink < 0 || bind(sink, (struct sockaddr *)&address, size) != 0 ||
         getsockname(sink, (struct sockaddr *)&address, &size) != 0 ||
         connect(sink, (struct sockaddr *)&address, size) != 0) {
-        must(DC_FAIL(&error, DC_IO, "no socket could be opened on loopback"));
+        bench_must(DC_FAIL(&bench_error, DC_IO, "no socket could be opened on loopback"));
     }
 }
 
@@ -85,10 +77,10 @@ static bool read_trace(const char *name) {
     if (dc_read_file(path, 1 << 26, NULL, &text, NULL) != DC_OK) {
         return false;
     }
-    must(dc_script_read(text.data, text.size, path, NULL, &script, &error));
+    bench_must(dc_script_read(text.data, text.size, path, NULL, &script, &bench_error));
     for (uint32_t i = 0; i < dc_script_count(script) && sample_count < MOST_EVENTS; i++) {
         dc_script_line line;
-        must(dc_script_get(script, i, &line, &error));
+        bench_must(dc_script_get(script, i, &line, &bench_error));
         const dc_event *event = &line.message.event;
         samples[sample_count] = (struct sample){.at = event->at, .direction = event->direction, .given = event->given};
         dc_pack_effect(pack, dc_pack_find(pack, event->effect), &samples[sample_count++].effect);
@@ -107,12 +99,12 @@ static dc_vec3 place_of(const run *self, uint32_t client) {
 
 static void join(run *self, uint32_t index) {
     listener *client = &self->listeners[index];
-    must(dc_host_connect(self->host, "simulated", 1372, false, &client->connection, &error));
+    bench_must(dc_host_connect(self->host, "simulated", 1372, false, &client->connection, &bench_error));
     if (index == 0) {
         dc_replica_def def;
         dc_replica_def_init(&def, sizeof def);
         def.pack = pack;
-        must(dc_replica_create(&def, &self->replica, &error));
+        bench_must(dc_replica_create(&def, &self->replica, &bench_error));
         dc_replica_set_camera(self->replica, place_of(self, 0));
         dc_replica_connect(self->replica);
         return;
@@ -135,7 +127,7 @@ static run begin(uint32_t count, bool cull, bool cosmetic_only) {
     def.max_clients = count;
     def.max_tick_work = def.max_match_megabytes = 1 << 30;
     def.limits.effects = 1 << 20;
-    must(dc_host_create(&def, &self.host, &error));
+    bench_must(dc_host_create(&def, &self.host, &bench_error));
     self.listeners = dc_allocate(NULL, count, sizeof *self.listeners);
     for (uint32_t i = 0; i < count; i++) {
         join(&self, i);
@@ -165,17 +157,17 @@ static void run_host(run *self) {
         event.direction = sample->direction;
         event.given = sample->given & DC_GIVEN_DIRECTION;
         if (!self->cosmetic_only || !sample->effect.shared) {
-            must(dc_host_submit(self->host, &event, NULL, &error));
+            bench_must(dc_host_submit(self->host, &event, NULL, &bench_error));
         }
     }
-    must(dc_host_update(self->host, 1.0 / DC_TICK_RATE, &error));
+    bench_must(dc_host_update(self->host, 1.0 / DC_TICK_RATE, &bench_error));
     dc_host_clear_notices(self->host);
     self->host_seconds += bench_cpu_seconds() - start;
 }
 
 static void run_listener(run *self, listener *client) {
     dc_join unused;
-    if (dc_receiver_get_join(&client->receiver, &unused, &error) == DC_OK) {
+    if (dc_receiver_get_join(&client->receiver, &unused, &bench_error) == DC_OK) {
         dc_receiver_finish_join(&client->receiver);
     }
     dc_stream_kind kind;
@@ -198,11 +190,12 @@ static void run_tick(run *self) {
         }
         pay_for_sending(self, &message);
         self->wire_bytes += message.length + DATAGRAM_HEADERS;
-        must(client == self->listeners ? dc_replica_receive(self->replica, message.bytes, message.length, &error)
-                                       : dc_receiver_take(&client->receiver, message.bytes, message.length, &error));
+        bench_must(client == self->listeners
+                       ? dc_replica_receive(self->replica, message.bytes, message.length, &bench_error)
+                       : dc_receiver_take(&client->receiver, message.bytes, message.length, &bench_error));
     }
     double start = bench_cpu_seconds();
-    must(dc_replica_update(self->replica, 1.0 / DC_TICK_RATE, &error));
+    bench_must(dc_replica_update(self->replica, 1.0 / DC_TICK_RATE, &bench_error));
     self->client_seconds += bench_cpu_seconds() - start;
     for (dc_outgoing out; dc_replica_next_message(self->replica, &out);) {
         dc_host_receive(self->host, self->listeners[0].connection, out.bytes, out.size);
@@ -264,15 +257,15 @@ static void compare_with_ten_times(void) {
 
 int main(void) {
     bench_table("Culling");
-    if (!(dc_catalog_load(NULL, 0, NULL, &pack, &error) == DC_OK && read_trace("osp_duel") && read_trace("cpma_2v2") &&
-          read_trace("cpma_ctfs"))) {
+    if (!(dc_catalog_load(NULL, 0, NULL, &pack, &bench_error) == DC_OK && read_trace("osp_duel") &&
+          read_trace("cpma_2v2") && read_trace("cpma_ctfs"))) {
         bench_skip("culling on the traces' mix", "there is no ../shared");
         return 0;
     }
     greeting.pack_hash = dc_pack_hash(pack);
     uint64_t selftest = 0;
-    must(dc_selftest(&selftest, &error));
-    must(dc_hello_set_protocols(&greeting, selftest, NULL, &error));
+    bench_must(dc_selftest(&selftest, &bench_error));
+    bench_must(dc_hello_set_protocols(&greeting, selftest, NULL, &bench_error));
     open_sink();
     compare_with_no_culling();
     compare_with_ten_times();

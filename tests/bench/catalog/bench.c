@@ -41,22 +41,14 @@ static void count_out(void *user, void *memory) {
     free(block);
 }
 
-static void must(dc_status status, const dc_error *error) {
-    if (status != DC_OK) {
-        (void)fprintf(stderr, "%s\n", error->message);
-        exit(1);
-    }
-}
-
 /* A patch with every built-in effect nine more times, under other names. */
 static dc_writer write_copies(void) {
     dc_writer text = {0};
     dc_json json = {0};
-    dc_error error;
     dc_put_text(&text, "{\"effects\":{");
     for (const dc_built_in_file *file = dc_built_in_files; file->name; file++) {
         cJSON *root = NULL;
-        must(dc_json_parse(&json, file->name, file->text, file->size, DC_JSON_FILE, &root, &error), &error);
+        bench_must(dc_json_parse(&json, file->name, file->text, file->size, DC_JSON_FILE, &root, &bench_error));
         cJSON *effect = NULL;
         cJSON_ArrayForEach (effect, dc_json_get(root, "effects")) {
             cJSON_DeleteItemFromObjectCaseSensitive(effect, "aliases");
@@ -83,11 +75,10 @@ static result bake(const dc_writer *patch) {
         def.allocator = (dc_allocator){count_in, count_out, &bytes};
         dc_catalog *catalog = NULL;
         dc_pack *pack = NULL;
-        dc_error error;
         double start = bench_cpu_seconds();
-        must(dc_catalog_create(&def, &catalog, &error), &error);
-        must(patch ? dc_catalog_add_text(catalog, "copies", patch->data, patch->size, &error) : DC_OK, &error);
-        must(dc_catalog_bake(catalog, &pack, &error), &error);
+        bench_must(dc_catalog_create(&def, &catalog, &bench_error));
+        bench_must(patch ? dc_catalog_add_text(catalog, "copies", patch->data, patch->size, &bench_error) : DC_OK);
+        bench_must(dc_catalog_bake(catalog, &pack, &bench_error));
         dc_catalog_destroy(catalog);
         seconds[run] = bench_cpu_seconds() - start;
         found.megabytes = (double)bytes.most / 1e6;

@@ -103,9 +103,28 @@ static void report_heaviest(const dc_pack *pack, const char *effect, double barr
               worst * 1e6, barrage_tick * 1e6);
 }
 
+/* The barrage, with a fire that is moved 20 times a second. */
+static void plan_moves(const dc_pack *pack, const battle *barrage, battle *plan) {
+    const uint32_t handle = barrage->count + 1;
+    const dc_command fire = {.op = DC_OP_PLAY, .handle = handle, .effect = (uint16_t)dc_pack_find(pack, "campfire")};
+    for (uint32_t tick = 0, next = 0; tick < barrage->length; tick++) {
+        for (; next < barrage->count && barrage->ticks[next] == tick; next++) {
+            plan->ticks[plan->count] = tick;
+            plan->commands[plan->count++] = barrage->commands[next];
+        }
+        if (tick % 3 == 0) {
+            const dc_command move = {.op = DC_OP_MOVE, .handle = handle, .fields = DC_HAS_AT, .at = {(int32_t)tick}};
+            plan->ticks[plan->count] = tick;
+            plan->commands[plan->count++] = tick == 0 ? fire : move;
+        }
+    }
+    plan->length = barrage->length;
+}
+
 int main(void) {
     static battle match;
     static battle barrage;
+    static battle moving;
     dc_pack *pack = scene_pack(NULL, false);
     battle_plan_barrage(pack, &barrage);
     bench_table("A live client at 144 frames a second");
@@ -120,6 +139,9 @@ int main(void) {
     compare_with_one_simulation("a live client on the barrage", warm_session(pack, &barrage, 0, 0), BENCH_AT_MOST, 1.5);
     compare_with_one_simulation("the same at a 45 ms round trip, predicting 10 shots a second",
                                 warm_session(pack, &barrage, 45000, 10), BENCH_AT_MOST, 2.2);
+    plan_moves(pack, &barrage, &moving);
+    compare_with_one_simulation("the same, and an effect is moved 20 times a second",
+                                warm_session(pack, &moving, 45000, 10), BENCH_NO_TARGET, 0);
     session *delayed = warm_session(pack, &barrage, 45000, 0);
     dc_replica_set_render_delay(session_replica(delayed), 0.05);
     compare_with_one_simulation("a 45 ms round trip, with a render delay of 50 ms and no prediction", delayed,

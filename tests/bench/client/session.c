@@ -37,14 +37,10 @@ struct session {
     uint32_t next_played;
 };
 
-static dc_error error;
-
-static void must(dc_status status) {
-    scene_require(status, &error);
-}
-
 static void post(const session *self, wire *way, const uint8_t *bytes, size_t size) {
-    must(way->sent - way->taken < MOST_IN_FLIGHT ? DC_OK : DC_FAIL(&error, DC_LIMIT, "too many datagrams in flight"));
+    bench_must(way->sent - way->taken < MOST_IN_FLIGHT
+                   ? DC_OK
+                   : DC_FAIL(&bench_error, DC_LIMIT, "too many datagrams in flight"));
     datagram *fresh = &way->ring[way->sent++ % MOST_IN_FLIGHT];
     fresh->due = self->now + self->lag;
     fresh->size = size;
@@ -86,13 +82,14 @@ session *session_begin(const dc_pack *pack, const battle *plan, const char *prof
     dc_hub_def_init(&hub_def);
     hub_def.find_match = find_match;
     hub_def.user = self;
-    must(dc_hub_create(&hub_def, &self->hub, &error));
-    must(dc_replication_create(&(dc_replication_def){self->hub, dc_world_ledger(self->plain)}, &self->match, &error));
+    bench_must(dc_hub_create(&hub_def, &self->hub, &bench_error));
+    bench_must(dc_replication_create(&(dc_replication_def){self->hub, dc_world_ledger(self->plain)}, &self->match,
+                                     &bench_error));
     dc_replica_def def;
     dc_replica_def_init(&def, sizeof def);
     def.pack = pack;
     def.view = *dc_world_view(self->plain);
-    must(dc_replica_create(&def, &self->replica, &error));
+    bench_must(dc_replica_create(&def, &self->replica, &bench_error));
     self->peer = dc_peer_open(self->hub, &(dc_link){to_client, on_close, self, MTU, false, "simulated"}, 0);
     dc_replica_connect(self->replica);
     return self;
@@ -102,7 +99,7 @@ void session_end(session *self) {
     dc_replica_stats stats;
     dc_replica_get_stats(self->replica, &stats);
     bool sound = stats.joins == 1 && stats.predictions_expired == 0;
-    must(sound ? DC_OK : DC_FAIL(&error, DC_MISMATCH, "the client did not keep in step"));
+    bench_must(sound ? DC_OK : DC_FAIL(&bench_error, DC_MISMATCH, "the client did not keep in step"));
     dc_peer_close(self->peer);
     dc_replication_destroy(self->match);
     dc_hub_destroy(self->hub);
@@ -151,9 +148,9 @@ static dc_event shot_event(uint32_t shot) {
 }
 
 static void play(session *self, const dc_command *command) {
-    must(dc_replication_command(self->match, command, NULL, &error));
+    bench_must(dc_replication_command(self->match, command, NULL, &bench_error));
     battle *played = &self->played;
-    must(played->count < MOST_COMMANDS ? DC_OK : DC_FAIL(&error, DC_LIMIT, "too many commands"));
+    bench_must(played->count < MOST_COMMANDS ? DC_OK : DC_FAIL(&bench_error, DC_LIMIT, "too many commands"));
     played->ticks[played->count] = dc_replication_tick(self->match);
     played->commands[played->count++] = *command;
 }
@@ -178,7 +175,7 @@ static void run_match(session *self, uint64_t until) {
         if (self->now == shot_at) {
             const dc_event event = shot_event(self->shots_played);
             dc_command command;
-            must(dc_event_trigger(&event, self->pack, &command, &error));
+            bench_must(dc_event_trigger(&event, self->pack, &command, &bench_error));
             command.handle = FIRST_SHOT_HANDLE + self->shots_played++;
             play(self, &command);
         }
@@ -201,12 +198,12 @@ double session_run_frame(session *self) {
     double start = start_timing();
     while (next_due(&self->down) <= self->now) {
         const datagram *arrived = take(&self->down);
-        must(dc_replica_receive(self->replica, arrived->bytes, arrived->size, &error));
+        bench_must(dc_replica_receive(self->replica, arrived->bytes, arrived->size, &bench_error));
     }
-    must(dc_replica_update(self->replica, 1.0 / FRAME_RATE, &error));
+    bench_must(dc_replica_update(self->replica, 1.0 / FRAME_RATE, &bench_error));
     if (self->frames == frame_of_shot(self, self->shots_predicted)) {
         const dc_event event = shot_event(self->shots_predicted++);
-        must(dc_replica_predict(self->replica, &event, &error));
+        bench_must(dc_replica_predict(self->replica, &event, &bench_error));
     }
     for (dc_outgoing message; dc_replica_next_message(self->replica, &message);) {
         post(self, &self->up, message.bytes, message.size);

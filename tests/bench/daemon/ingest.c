@@ -3,20 +3,9 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
 enum { PAIRS = 7, EVENTS = 200000, BATCH = 256 };
-
-/* False in a checkout with no history. */
-static bool find_release1(char *program, size_t size) {
-    /* NOLINTNEXTLINE(cert-env33-c): the command is fixed */
-    FILE *script = popen("'" DC_SOURCE_DIR "/scripts/release1'", "r");
-    require(script != NULL, "scripts/release1");
-    char folder[512] = "";
-    bool printed = fgets(folder, sizeof folder, script) != NULL;
-    snprintf(program, size, "%.*s/build/bin/detcordd", (int)strcspn(folder, "\n"), folder);
-    return pclose(script) == 0 && printed;
-}
 
 static load_result ingest_with(const event_list *events, const char *program) {
     load_result result = run_load((load_def){
@@ -27,7 +16,9 @@ static load_result ingest_with(const event_list *events, const char *program) {
 
 void bench_ingest(const event_list *events) {
     char release1[600];
-    bool compares = find_release1(release1, sizeof release1);
+    const char *folder = getenv("DETCORD_RELEASE1");
+    bool compares = folder && *folder;
+    snprintf(release1, sizeof release1, "%s/build/bin/detcordd", compares ? folder : "");
     double rates[PAIRS], costs[PAIRS], old_costs[PAIRS], cpu_ratios[PAIRS], wall_ratios[PAIRS];
     load_result ours;
     for (int pair = 0; pair < PAIRS; pair++) {
@@ -44,7 +35,7 @@ void bench_ingest(const event_list *events) {
               PAIRS);
     const char *workload = "the same, against release 1";
     if (!compares) {
-        bench_skip(workload, "this checkout has no history to build release 1 from");
+        bench_skip(workload, "release 1 is not built: scripts/bench needs the git history");
         return;
     }
     bench_row(workload, bench_median(cpu_ratios, PAIRS), "times as fast", BENCH_AT_LEAST, 1.5,

@@ -28,15 +28,6 @@ static const workload workloads[] = {
     {"fountain at 4,000, culled and sorted", 4000, 1, "", true, .sort = DC_SORT_BATCHES},
 };
 
-static dc_error error;
-
-static void must(dc_status status) {
-    if (status != DC_OK) {
-        fprintf(stderr, "bench_draw: %s\n", error.message);
-        exit(1);
-    }
-}
-
 static dc_pack *bake_fountain(const workload *work) {
     char text[1024];
     snprintf(text, sizeof text,
@@ -49,9 +40,9 @@ static dc_pack *bake_fountain(const workload *work) {
     def.built_in = false;
     dc_catalog *catalog;
     dc_pack *pack;
-    must(dc_catalog_create(&def, &catalog, &error));
-    must(dc_catalog_add_text(catalog, "fountain", text, strlen(text), &error));
-    must(dc_catalog_bake(catalog, &pack, &error));
+    bench_must(dc_catalog_create(&def, &catalog, &bench_error));
+    bench_must(dc_catalog_add_text(catalog, "fountain", text, strlen(text), &bench_error));
+    bench_must(dc_catalog_bake(catalog, &pack, &bench_error));
     dc_catalog_destroy(catalog);
     return pack;
 }
@@ -62,11 +53,11 @@ static dc_local *start_match(const workload *work, const dc_pack *pack) {
     def.pack = pack;
     dc_profile_preset(&def.view.profile, "unlimited");
     dc_local *local;
-    must(dc_local_create(&def, &local, &error));
+    bench_must(dc_local_create(&def, &local, &bench_error));
     for (int effect = 0; effect < work->effects; effect++) {
-        must(dc_local_play(local, "fountain", (dc_vec3){effect % 10, 0, -0.1 * effect}, NULL, &error));
+        bench_must(dc_local_play(local, "fountain", (dc_vec3){effect % 10, 0, -0.1 * effect}, NULL, &bench_error));
     }
-    must(dc_local_prewarm(local, 2.5, &error));
+    bench_must(dc_local_prewarm(local, 2.5, &bench_error));
     return local;
 }
 
@@ -81,7 +72,7 @@ static void measure(const workload *work, const dc_world *world, dc_drawer *draw
     options.sort = work->sort;
     options.flags = instances ? DC_DRAW_INSTANCES : 0;
     dc_draw_list list;
-    must(dc_draw_fill(drawer, world, &options, &list, &error));
+    bench_must(dc_draw_fill(drawer, world, &options, &list, &bench_error));
     uint32_t count = list.instance_count + list.quad_count;
     size_t bytes = count * (instances ? sizeof(dc_instance) : 4 * sizeof(dc_quad_vertex));
     void *to = malloc(bytes);
@@ -94,7 +85,7 @@ static void measure(const workload *work, const dc_world *world, dc_drawer *draw
     for (int round = 0; round < ROUNDS; round++) {
         double start = bench_cpu_seconds();
         for (int repeat = 0; repeat < repeats; repeat++) {
-            must(dc_draw_fill(drawer, world, &options, &list, &error));
+            bench_must(dc_draw_fill(drawer, world, &options, &list, &bench_error));
         }
         double middle = bench_cpu_seconds();
         for (int repeat = 0; repeat < repeats; repeat++) {
@@ -114,7 +105,7 @@ static void measure(const workload *work, const dc_world *world, dc_drawer *draw
 
 static double time_fill(dc_drawer *drawer, const dc_world *world, const dc_draw_options *options, dc_draw_list *list) {
     double start = bench_cpu_seconds();
-    must(dc_draw_fill(drawer, world, options, list, &error));
+    bench_must(dc_draw_fill(drawer, world, options, list, &bench_error));
     return bench_cpu_seconds() - start;
 }
 
@@ -124,17 +115,18 @@ static void measure_sorting(dc_drawer *drawer) {
     dc_catalog_def_init(&recipes, sizeof recipes);
     dc_catalog *catalog;
     dc_pack *pack;
-    must(dc_catalog_create(&recipes, &catalog, &error));
-    must(dc_catalog_bake(catalog, &pack, &error));
+    bench_must(dc_catalog_create(&recipes, &catalog, &bench_error));
+    bench_must(dc_catalog_bake(catalog, &pack, &bench_error));
     dc_catalog_destroy(catalog);
     dc_local_def def;
     dc_local_def_init(&def, sizeof def);
     def.pack = pack;
     dc_local *local;
-    must(dc_local_create(&def, &local, &error));
+    bench_must(dc_local_create(&def, &local, &bench_error));
     for (int blast = 0; blast < 120; blast++) {
-        must(dc_local_play(local, "m67", (dc_vec3){blast * 37 % 80 - 40, 0.1, -(blast * 53 % 79)}, NULL, &error));
-        must(dc_local_prewarm(local, 1.0 / 30, &error));
+        bench_must(
+            dc_local_play(local, "m67", (dc_vec3){blast * 37 % 80 - 40, 0.1, -(blast * 53 % 79)}, NULL, &bench_error));
+        bench_must(dc_local_prewarm(local, 1.0 / 30, &bench_error));
     }
     dc_draw_options plain;
     dc_draw_options_init(&plain, sizeof plain);
@@ -164,7 +156,7 @@ int main(void) {
     dc_drawer_def def;
     dc_drawer_def_init(&def, sizeof def);
     dc_drawer *drawer;
-    must(dc_drawer_create(&def, &drawer, &error));
+    bench_must(dc_drawer_create(&def, &drawer, &bench_error));
     for (const workload *work = workloads; work < workloads + sizeof workloads / sizeof *workloads; work++) {
         dc_pack *pack = bake_fountain(work);
         dc_local *local = start_match(work, pack);

@@ -24,15 +24,6 @@ static const struct {
     {"one smooth ribbon", "'a':{" STREAM "'draw':{'ribbon':{'smooth':2}}}"},
 };
 
-static dc_error error;
-
-static void must(dc_status status) {
-    if (status != DC_OK) {
-        fprintf(stderr, "bench_rigs: %s\n", error.message);
-        exit(1);
-    }
-}
-
 static dc_pack *bake(const char *emitters) {
     char text[1024];
     snprintf(text, sizeof text, "{'effects':{'e':{'emitters':{%s}}}}", emitters);
@@ -44,9 +35,9 @@ static dc_pack *bake(const char *emitters) {
     def.built_in = false;
     dc_catalog *catalog;
     dc_pack *pack;
-    must(dc_catalog_create(&def, &catalog, &error));
-    must(dc_catalog_add_text(catalog, "rigs", text, strlen(text), &error));
-    must(dc_catalog_bake(catalog, &pack, &error));
+    bench_must(dc_catalog_create(&def, &catalog, &bench_error));
+    bench_must(dc_catalog_add_text(catalog, "rigs", text, strlen(text), &bench_error));
+    bench_must(dc_catalog_bake(catalog, &pack, &bench_error));
     dc_catalog_destroy(catalog);
     return pack;
 }
@@ -57,8 +48,8 @@ static dc_world *start(const dc_pack *pack) {
     def.pack = pack;
     dc_profile_preset(&def.view.profile, "unlimited");
     dc_world *world;
-    must(dc_world_create(&def, &world, &error));
-    must(dc_world_apply(world, &(dc_command){.op = DC_OP_PLAY, .handle = 1, .fields = DC_HAS_AT}, &error));
+    bench_must(dc_world_create(&def, &world, &bench_error));
+    bench_must(dc_world_apply(world, &(dc_command){.op = DC_OP_PLAY, .handle = 1, .fields = DC_HAS_AT}, &bench_error));
     for (int tick = 0; tick < 2 * DC_TICK_RATE; tick++) {
         dc_world_step(world);
     }
@@ -76,7 +67,7 @@ static void time_once(dc_world *world, dc_drawer *drawer, double seconds[2]) {
     }
     double stepped = bench_cpu_seconds();
     for (int frame = 0; frame < TICKS; frame++) {
-        must(dc_draw_fill(drawer, world, &options, &list, &error));
+        bench_must(dc_draw_fill(drawer, world, &options, &list, &bench_error));
     }
     seconds[1] = bench_cpu_seconds() - stepped;
     double work = TICKS * (double)dc_world_particles(world, NULL, NULL, 0);
@@ -113,7 +104,7 @@ int main(void) {
     dc_drawer_def def;
     dc_drawer_def_init(&def, sizeof def);
     dc_drawer *drawer;
-    must(dc_drawer_create(&def, &drawer, &error));
+    bench_must(dc_drawer_create(&def, &drawer, &bench_error));
     dc_pack *pack = bake(workloads[0].emitters);
     dc_world *plain = start(pack);
     bench_table("Rigs, at 4,000 particles");

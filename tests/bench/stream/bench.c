@@ -28,19 +28,11 @@ typedef struct run {
 
 static const char *const traces[] = {"osp_duel", "cpma_2v2", "cpma_ctfs"};
 static dc_pack *pack;
-static dc_error error;
-
-static void must(dc_status status) {
-    if (status != DC_OK) {
-        (void)fprintf(stderr, "%s\n", error.message);
-        exit(1);
-    }
-}
 
 static void to_client(void *user, const uint8_t *bytes, size_t size, bool reliable) {
     run *self = user;
     self->wire_bytes += reliable ? 0 : size + DATAGRAM_HEADERS;
-    must(dc_receiver_take(&self->receiver, bytes, size, &error));
+    bench_must(dc_receiver_take(&self->receiver, bytes, size, &bench_error));
 }
 
 static void on_close(void *user) {
@@ -55,7 +47,7 @@ static dc_replication *find_match(void *user, const char *name) {
 static void on_output(void *user, const dc_output *output) {
     run *self = user;
     if (output->kind == DC_OUTPUT_COMMAND) {
-        must(dc_replication_command(self->match, output->command, NULL, &error));
+        bench_must(dc_replication_command(self->match, output->command, NULL, &bench_error));
         self->triggers++;
     }
 }
@@ -80,18 +72,18 @@ static void begin(run *self) {
     hub.find_match = find_match;
     hub.user = self;
     hub.selftest_digest = 1;
-    must(dc_hub_create(&hub, &self->hub, &error));
+    bench_must(dc_hub_create(&hub, &self->hub, &bench_error));
     dc_authority_def authority;
     dc_authority_def_init(&authority, sizeof authority);
     authority.pack = pack;
     authority.sink = on_output;
     authority.user = self;
-    must(dc_authority_create(&authority, &self->authority, &error));
+    bench_must(dc_authority_create(&authority, &self->authority, &bench_error));
     const dc_replication_def match = {self->hub, dc_authority_ledger(self->authority)};
-    must(dc_replication_create(&match, &self->match, &error));
+    bench_must(dc_replication_create(&match, &self->match, &bench_error));
     dc_writer hello = {0};
     dc_client_hello greeting = {.pack_hash = dc_pack_hash(pack), .camera.set = true};
-    must(dc_hello_set_protocols(&greeting, 1, NULL, &error));
+    bench_must(dc_hello_set_protocols(&greeting, 1, NULL, &bench_error));
     dc_put_hello(&hello, &greeting);
     self->peer = dc_peer_open(self->hub, &(dc_link){to_client, on_close, self, 1372}, 0);
     dc_peer_receive(self->peer, hello.data, hello.size, 0);
@@ -102,7 +94,7 @@ static void begin(run *self) {
 static void run_until(run *self, double seconds) {
     for (uint32_t tick; (tick = dc_authority_tick(self->authority) + 1) <= seconds * DC_TICK_RATE;) {
         self->now = tick * 1000000ULL / DC_TICK_RATE;
-        must(dc_authority_step(self->authority, &error));
+        bench_must(dc_authority_step(self->authority, &bench_error));
         dc_replication_seal(self->match, tick, self->now);
         exchange(self);
     }
@@ -122,14 +114,14 @@ static void finish(run *self) {
 static void play(run *self, dc_script *script, bool flashes, double rate) {
     for (uint32_t i = 0; i < dc_script_count(script); i++) {
         dc_script_line line;
-        must(dc_script_get(script, i, &line, &error));
+        bench_must(dc_script_get(script, i, &line, &bench_error));
         double time = rate > 0 ? (double)self->triggers / rate : line.message.time;
         if ((uint64_t)(time * 1e6) > self->now) {
             exchange(self);
             run_until(self, time);
         }
         if (flashes || strcmp(line.message.event.effect, "muzzle_flash") != 0) {
-            must(dc_authority_submit(self->authority, &line.message.event, 0, NULL, &error));
+            bench_must(dc_authority_submit(self->authority, &line.message.event, 0, NULL, &bench_error));
         }
     }
 }
@@ -140,7 +132,7 @@ static dc_script *open_trace(const char *name) {
     dc_script *script = NULL;
     (void)snprintf(path, sizeof path, "%s/traces/%s.jsonl", BENCH_SHARED, name);
     if (dc_read_file(path, 1 << 26, NULL, &text, NULL) == DC_OK) {
-        must(dc_script_read(text.data, text.size, path, NULL, &script, &error));
+        bench_must(dc_script_read(text.data, text.size, path, NULL, &script, &bench_error));
         dc_bytes_free(&text);
     }
     return script;
@@ -181,7 +173,7 @@ static void measure_traces(dc_script *const *scripts) {
 }
 
 int main(void) {
-    must(dc_catalog_load(NULL, 0, NULL, &pack, &error));
+    bench_must(dc_catalog_load(NULL, 0, NULL, &pack, &bench_error));
     bench_table("Bytes to one client");
     dc_script *scripts[DC_COUNT(traces)];
     bool found = true;

@@ -17,15 +17,6 @@ typedef struct run {
     uint32_t tick;
 } run;
 
-static dc_error error;
-
-static void must(dc_status status) {
-    if (status != DC_OK) {
-        (void)fprintf(stderr, "%s\n", error.message);
-        exit(1);
-    }
-}
-
 static void to_client(void *user, const uint8_t *bytes, size_t size, bool reliable) {
     (void)reliable;
     run *self = user;
@@ -45,7 +36,7 @@ static dc_replication *find_match(void *user, const char *name) {
 
 static void on_output(void *user, const dc_output *output) {
     if (output->kind == DC_OUTPUT_COMMAND) {
-        must(dc_replication_command(((run *)user)->match, output->command, NULL, &error));
+        bench_must(dc_replication_command(((run *)user)->match, output->command, NULL, &bench_error));
     }
 }
 
@@ -65,17 +56,17 @@ static void steer_rocket(dc_authority *authority, uint32_t tick, uint32_t gap) {
     if (gap == 0 && age == 0) {
         dc_event_set_velocity(&event, velocity);
     }
-    must(dc_authority_submit(authority, &event, 0, NULL, &error));
+    bench_must(dc_authority_submit(authority, &event, 0, NULL, &bench_error));
 }
 
 static void run_client(run *self, dc_peer *peer, uint64_t now) {
     dc_writer *due = &self->on_the_way[(self->tick + 1) % (LAG + 1)];
     for (dc_reader reader = {due->data, due->size}; reader.at < reader.size;) {
         size_t size = (size_t)dc_get_varint(&reader);
-        must(dc_replica_receive(self->replica, dc_get_bytes(&reader, size), size, &error));
+        bench_must(dc_replica_receive(self->replica, dc_get_bytes(&reader, size), size, &bench_error));
     }
     due->size = 0;
-    must(dc_replica_update(self->replica, 1.0 / DC_TICK_RATE, &error));
+    bench_must(dc_replica_update(self->replica, 1.0 / DC_TICK_RATE, &bench_error));
     for (dc_outgoing message; dc_replica_next_message(self->replica, &message);) {
         dc_peer_receive(peer, message.bytes, message.size, now);
     }
@@ -88,25 +79,26 @@ static dc_replica_stats measure(const dc_pack *pack, uint32_t gap) {
     hub_def.find_match = find_match;
     hub_def.user = &self;
     dc_hub *hub = NULL;
-    must(dc_hub_create(&hub_def, &hub, &error));
+    bench_must(dc_hub_create(&hub_def, &hub, &bench_error));
     dc_authority_def authority_def;
     dc_authority_def_init(&authority_def, sizeof authority_def);
     authority_def.pack = pack;
     authority_def.sink = on_output;
     authority_def.user = &self;
     dc_authority *authority = NULL;
-    must(dc_authority_create(&authority_def, &authority, &error));
-    must(dc_replication_create(&(dc_replication_def){hub, dc_authority_ledger(authority)}, &self.match, &error));
+    bench_must(dc_authority_create(&authority_def, &authority, &bench_error));
+    bench_must(
+        dc_replication_create(&(dc_replication_def){hub, dc_authority_ledger(authority)}, &self.match, &bench_error));
     dc_replica_def replica_def;
     dc_replica_def_init(&replica_def, sizeof replica_def);
     replica_def.pack = pack;
-    must(dc_replica_create(&replica_def, &self.replica, &error));
+    bench_must(dc_replica_create(&replica_def, &self.replica, &bench_error));
     dc_replica_connect(self.replica);
     dc_peer *peer = dc_peer_open(hub, &(dc_link){to_client, on_close, &self, 1372}, 0);
     for (; self.tick < END; self.tick++) {
         uint64_t now = self.tick * 1000000ULL / DC_TICK_RATE;
         steer_rocket(authority, self.tick, gap);
-        must(dc_authority_step(authority, &error));
+        bench_must(dc_authority_step(authority, &bench_error));
         dc_replication_seal(self.match, self.tick + 1, now);
         dc_replication_flush(self.match, now);
         run_client(&self, peer, now);
@@ -125,7 +117,7 @@ static dc_replica_stats measure(const dc_pack *pack, uint32_t gap) {
 
 int main(void) {
     dc_pack *pack = NULL;
-    must(dc_catalog_load(NULL, 0, NULL, &pack, &error));
+    bench_must(dc_catalog_load(NULL, 0, NULL, &pack, &bench_error));
     dc_replica_stats flown = measure(pack, 0);
     dc_replica_stats moved = measure(pack, 3);
     bench_table("A rocket");
