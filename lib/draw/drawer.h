@@ -64,6 +64,12 @@ typedef struct dc_draw_piece {
     uint8_t *from, *to; /* where its items were written, and where they belong */
 } dc_draw_piece;
 
+/* What the workers have left out of a frame. */
+typedef struct dc_culling {
+    uint32_t written, culled;
+    bool left_gaps; /* something was culled before the last stretch of a run */
+} dc_culling;
+
 /* Where a job has got to. Reading a speck moves it on, even through a const drawer. */
 typedef struct dc_reading {
     dc_between moment; /* of `count` particles of `batch`, from `first` */
@@ -129,7 +135,7 @@ struct dc_drawer {
     dc_space space;
     dc_tasks tasks;
     dc_drawer *worker_drawers; /* one for each worker, or NULL */
-    bool has_culled;           /* in the last frame */
+    dc_culling culling[2];     /* in the last frame, and in this one */
     dc_draw_store stores[DC_BATCH_KINDS];
 #define X(type, name) type *name;
     DC_DRAW_ARRAYS(X)
@@ -151,6 +157,7 @@ struct dc_drawer {
     uint32_t rider_count, owner_count;
     dc_riding riding;  /* what `shifts` and `turns` now hold for the riders */
     bool notes_owners; /* `owners` gets each item's effect, in the order of the batches */
+    bool only_counts;  /* of a worker's drawer: sprites are committed without being written */
     bool any_turned, out_of_memory;
 };
 
@@ -223,6 +230,9 @@ void dc_draw_shapes(dc_drawer *drawer, const dc_draw_job *job);  /* shapes.c: tr
 void dc_draw_marks(dc_drawer *drawer);                           /* patches.c */
 
 bool dc_sprites_need_staging(const dc_drawer *drawer, const dc_draw_job *job);
+
+/* For a job whose `staged` has been set: whether the kernel reads the batch itself. */
+bool dc_sprites_take_one_pass(const dc_drawer *drawer, const dc_draw_job *job);
 
 /* ---- workers.c ---- */
 

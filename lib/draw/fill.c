@@ -309,7 +309,8 @@ dc_status dc_draw_fill(dc_drawer *drawer, const dc_world *world, const dc_draw_o
     dc_draw_store *stores = drawer->stores;
     stores[DC_BATCH_QUADS].count = stores[DC_BATCH_INSTANCES].count = stores[DC_BATCH_MESHES].count = 0;
     drawer->batch_count = drawer->job_count = drawer->drop_count = drawer->light_count = 0;
-    drawer->has_culled = drawer->culled > 0;
+    drawer->culling[0] = drawer->culling[1];
+    drawer->culling[1] = (dc_culling){0};
     drawer->culled = drawer->dropped = 0;
     drawer->any_turned = drawer->out_of_memory = false;
     drawer->owner_count = 0;

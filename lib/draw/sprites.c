@@ -42,7 +42,8 @@ static dc_sprite_run describe(dc_drawer *drawer, const dc_draw_job *job) {
 static void run_kernel(dc_drawer *drawer, const dc_draw_job *job, const dc_sprite_run *run, uint32_t count) {
     for (uint32_t first = 0; first < count; first += DC_DRAW_CHUNK) {
         uint32_t chunk = DC_MIN(count - first, DC_DRAW_CHUNK);
-        uint32_t written = drawer->kernel(run, first, chunk, dc_draw_space(drawer, job->call.kind));
+        void *out = drawer->only_counts ? NULL : dc_draw_space(drawer, job->call.kind);
+        uint32_t written = drawer->kernel(run, first, chunk, out);
         drawer->culled += chunk - written;
         drawer->reading->owners = run->owners;
         dc_draw_commit(drawer, &job->call, written);
@@ -173,6 +174,10 @@ static bool kernel_can_look_back(const dc_drawer *drawer, const dc_plan *plan) {
     return is_straight(plan) && (plan->timed || drawer->options.fraction < 1.0F) && !plan->last_look &&
            drawer->ledger->head.colored_count == 0 && !(plan->shows_speed && (plan->features & OTHER_FORCES)) &&
            motion->spin_curve.keys.count == 0 && motion->spin_by_speed.curve.keys.count == 0;
+}
+
+bool dc_sprites_take_one_pass(const dc_drawer *drawer, const dc_draw_job *job) {
+    return !job->staged && kernel_can_look_back(drawer, job->plan);
 }
 
 static void draw_in_one_pass(dc_drawer *drawer, const dc_draw_job *job, dc_sprite_run *run) {

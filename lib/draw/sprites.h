@@ -75,7 +75,7 @@ typedef struct dc_sprite_run {
 } dc_sprite_run;
 
 /* Writes those of `count` particles from `first` that are in view, and returns how many. `out` has room for
- * DC_SPRITE_LANES more. Every kernel gives the same bytes. */
+ * DC_SPRITE_LANES more, or is NULL to have them only counted. Every kernel gives the same bytes. */
 typedef uint32_t dc_sprite_kernel(const dc_sprite_run *run, uint32_t first, uint32_t count, void *out);
 
 dc_sprite_kernel dc_sprites_scalar, dc_sprites_x4, dc_sprites_avx2, dc_sprites_avx512;

@@ -322,7 +322,34 @@ INLINE uint32_t fill(const dc_sprite_run *run, uint32_t first, uint32_t count, u
     return written;
 }
 
+INLINE uint32_t bits_in(uint32_t lanes) {
+    lanes -= lanes >> 1 & 0x5555U;
+    lanes = (lanes & 0x3333U) + (lanes >> 2 & 0x3333U);
+    lanes = (lanes + (lanes >> 4)) & 0x0F0FU;
+    return (lanes + (lanes >> 8)) & 0x1FU;
+}
+
+/* The compiler drops all that is only needed for writing. */
+INLINE uint32_t count_shown(const dc_sprite_run *run, uint32_t first, uint32_t count, bool streak, bool past) {
+    const way_back usual = way_back_at(&run->past, spread(1.0F));
+    timing next = past ? timing_at(&run->past, first) : (timing){0};
+    uint32_t shown = 0;
+    for (uint32_t done = 0; done < count; done += LANES) {
+        sprite s;
+        timing when = next;
+        if (past && done + LANES < count) {
+            next = timing_at(&run->past, (size_t)first + done + LANES);
+        }
+        uint32_t lanes = count - done < LANES ? count - done : LANES;
+        shown += bits_in(read_sprites(run, (size_t)first + done, lanes, &s, streak, past ? &when : NULL, &usual));
+    }
+    return shown;
+}
+
 INLINE uint32_t fill_any(const dc_sprite_run *run, uint32_t first, uint32_t count, void *out, bool past) {
+    if (out == NULL) {
+        return run->streak ? count_shown(run, first, count, true, past) : count_shown(run, first, count, false, past);
+    }
     if (run->quads) {
         return run->streak ? fill(run, first, count, out, true, true, past)
                            : fill(run, first, count, out, false, true, past);

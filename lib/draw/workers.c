@@ -1,9 +1,12 @@
 /* Writes a run of jobs on the game's threads. It takes sprites and meshes, whose particles give at most one item each.
  *
- * Every stretch of particles is written where it would lie if none were culled. If the last frame culled nothing, that
- * is in the frame's own buffer, and there is usually no more to do. Otherwise it is in the spare buffer, from which a
- * second task copies the stretches together. A worker that has written all stretches so far knows where the next one
- * belongs, so that needs no copying either. */
+ * A stretch of particles does not know where its items belong until it is known how many before it are culled. Going by
+ * the last frame, there are three ways round that:
+ *
+ * - If there were no gaps, each is written where it would lie if none were culled, and there is usually no more to do.
+ * - If many are shown and counting them is cheap, a first task counts, and each is then written in its place.
+ * - Otherwise they are written to the spare buffer, from which a second task copies them together. A worker that has
+ *   written all stretches so far knows where the next one belongs, so that needs no copying. */
 #include "lib/draw/drawer.h"
 
 _Static_assert(offsetof(dc_drawer, staging) + sizeof(dc_staging) + sizeof(dc_reading) + sizeof(void *) >
@@ -16,7 +19,9 @@ typedef struct sharing {
     dc_batch_kind kind;
     uint32_t item_count;
     uint32_t items[DC_MAX_WORKERS * DC_ITEMS_A_WORKER + 1]; /* each one's first piece, and the end of the last */
+    uint32_t last_stretch; /* its first piece */
     bool in_place;
+    uint32_t places[DC_MAX_WORKERS * DC_ITEMS_A_WORKER + 1]; /* where each item is written, and the end of its room */
     struct {
         uint32_t items, written;
     } unbroken[DC_MAX_WORKERS]; /* what each worker has done in order from the first item */
@@ -33,6 +38,7 @@ static void cut(sharing *share, const dc_draw_job *job, uint32_t total) {
     uint32_t first = 0;
     for (uint32_t item = 0, place = 0; item < share->item_count; item++) {
         share->items[item] = count;
+        share->places[item] = place;
         for (uint32_t end = (uint32_t)((uint64_t)total * (item + 1) / share->item_count); place < end;) {
             for (; first == job->count; first = 0) {
                 job++;
@@ -43,7 +49,9 @@ static void cut(sharing *share, const dc_draw_job *job, uint32_t total) {
             place += size;
         }
     }
+    share->last_stretch = share->items[share->item_count - 1];
     share->items[share->item_count] = count;
+    share->places[share->item_count] = total;
 }
 
 /* Appends `count` more of the piece's particles to its items, by way of `out`. */
@@ -75,39 +83,84 @@ static void write_part(const sharing *share, dc_drawer *own, dc_draw_piece *piec
     piece->culled += own->culled;
 }
 
-static void write_item(void *context, uint32_t item, uint32_t worker) {
-    sharing *share = context;
-    const dc_drawer *drawer = share->drawer;
+static dc_drawer *worker_drawer(const dc_drawer *drawer, uint32_t worker) {
     dc_drawer *own = &drawer->worker_drawers[worker];
     memcpy(own, drawer, offsetof(dc_drawer, staging));
     memcpy(&own->reading, &drawer->reading, sizeof *own - offsetof(dc_drawer, reading));
     own->reading = &own->own_reading;
+    return own;
+}
 
+/* A kernel may write a vector too many, which must not go past the `room` for items at `piece->from`. So the last few
+ * come by way of the stack. */
+static void write_piece(const sharing *share, dc_drawer *own, dc_draw_piece *piece, uint32_t room) {
+    _Alignas(64) uint8_t tail[4 * DC_SPRITE_LANES * 4 * sizeof(dc_quad_vertex)];
+    const size_t stride = own->stores[share->kind].stride;
+    const uint32_t most_in_tail = (uint32_t)(sizeof tail / stride) - DC_SPRITE_LANES;
+    for (uint32_t done = 0, count = 0; done < piece->count; done += count) {
+        uint32_t before = piece->written;
+        uint32_t safe = room - before - DC_MIN(room - before, DC_SPRITE_LANES);
+        uint8_t *out = piece->from + before * stride;
+        count = DC_MIN(piece->count - done, DC_MAX(safe, most_in_tail));
+        write_part(share, own, piece, piece->first + done, count, count <= safe ? out : tail);
+        DC_ASSERT(piece->written <= room);
+        if (count > safe) {
+            memcpy(out, tail, (piece->written - before) * stride);
+        }
+    }
+}
+
+static void write_item(void *context, uint32_t item, uint32_t worker) {
+    sharing *share = context;
+    const dc_drawer *drawer = share->drawer;
+    dc_drawer *own = worker_drawer(drawer, worker);
     const dc_draw_store *store = &drawer->stores[share->kind];
-    dc_draw_piece *piece = drawer->pieces + share->items[item];
-    const dc_draw_piece *last = drawer->pieces + share->items[item + 1] - 1;
     bool follows_on = share->unbroken[worker].items == item;
     uint8_t *buffer = share->in_place || follows_on ? store->items : store->spare;
-    uint32_t next = store->count + (follows_on ? share->unbroken[worker].written : piece->place);
-    uint32_t end = store->count + last->place + last->count;
-    for (; piece <= last; next += piece++->written) {
-        /* A kernel may write a vector too many, which must not reach the next item's room. */
-        uint32_t safe = DC_MIN(piece->count, end - next - DC_MIN(end - next, DC_SPRITE_LANES));
-        piece->from = buffer + next * store->stride;
-        if (safe > 0) {
-            write_part(share, own, piece, piece->first, safe, piece->from);
-        }
-        if (safe < piece->count) {
-            _Alignas(64) uint8_t tail[2 * DC_SPRITE_LANES * 4 * sizeof(dc_quad_vertex)];
-            uint32_t before = piece->written;
-            write_part(share, own, piece, piece->first + safe, piece->count - safe, tail);
-            memcpy(piece->from + before * store->stride, tail, (piece->written - before) * store->stride);
-        }
+    uint32_t next = follows_on ? share->unbroken[worker].written : share->places[item];
+    for (uint32_t i = share->items[item]; i < share->items[item + 1]; i++) {
+        dc_draw_piece piece = drawer->pieces[i];
+        piece.from = buffer + (store->count + next) * store->stride;
+        write_piece(share, own, &piece, share->places[item + 1] - next);
+        next += piece.written;
+        drawer->pieces[i] = piece;
     }
     if (follows_on) {
         share->unbroken[worker].items++;
-        share->unbroken[worker].written = next - store->count;
+        share->unbroken[worker].written = next;
     }
+}
+
+static void count_item(void *context, uint32_t item, uint32_t worker) {
+    sharing *share = context;
+    dc_drawer *own = worker_drawer(share->drawer, worker);
+    own->only_counts = true;
+    own->notes_owners = false;
+    uint32_t shown = 0;
+    for (uint32_t i = share->items[item]; i < share->items[item + 1]; i++) {
+        dc_draw_piece piece = share->drawer->pieces[i];
+        write_part(share, own, &piece, piece.first, piece.count, share->drawer->stores[share->kind].items);
+        shown += piece.written;
+    }
+    share->places[item + 1] = shown;
+}
+
+/* Gives each item its true place. The last needs no counting, so two workers get just one item each. */
+static void count_first(sharing *share) {
+    const bool halves = share->drawer->tasks.workers == 2;
+    const uint32_t counted = halves ? share->item_count / 2 : share->item_count - 1;
+    dc_tasks_run(&share->drawer->tasks, count_item, counted, share);
+    for (uint32_t item = 0; item < counted; item++) {
+        share->places[item + 1] += share->places[item];
+    }
+    if (halves) {
+        share->items[1] = share->items[counted];
+        share->items[2] = share->items[share->item_count];
+        share->places[1] = share->places[counted];
+        share->places[2] = share->places[share->item_count];
+        share->item_count = 2;
+    }
+    share->in_place = true;
 }
 
 static void gather_item(void *context, uint32_t item, uint32_t worker) {
@@ -123,8 +176,14 @@ static void gather_item(void *context, uint32_t item, uint32_t worker) {
 
 static void commit(sharing *share) {
     dc_drawer *drawer = share->drawer;
+    dc_culling *culling = &drawer->culling[1];
+    bool apart = false;
     for (dc_draw_piece *piece = drawer->pieces; piece < drawer->pieces + share->items[share->item_count]; piece++) {
         piece->to = dc_draw_space(drawer, share->kind);
+        apart |= piece->to != piece->from;
+        culling->written += piece->written;
+        culling->culled += piece->culled;
+        culling->left_gaps |= piece->culled > 0 && piece < drawer->pieces + share->last_stretch;
         drawer->culled += piece->culled;
         drawer->reading->owners = drawer->notes_owners ? drawer->piece_owners + piece->place : NULL;
         dc_draw_commit(drawer, &piece->job->call, piece->written);
@@ -132,7 +191,7 @@ static void commit(sharing *share) {
     drawer->reading->owners = NULL;
     /* Within one buffer the stretches overlap, so they must move in order. */
     static const dc_tasks alone = {0};
-    dc_tasks_run(share->in_place ? &alone : &drawer->tasks, gather_item, share->item_count, share);
+    dc_tasks_run(share->in_place ? &alone : &drawer->tasks, gather_item, apart ? share->item_count : 0, share);
 }
 
 static bool make_room(sharing *share, uint32_t job_count, uint32_t total) {
@@ -159,15 +218,20 @@ bool dc_draw_on_workers(dc_drawer *drawer, dc_draw_job *jobs, uint32_t job_count
     if (work < least || total < 2 || total > UINT32_MAX / 2) {
         return false;
     }
-    sharing share = {drawer, write, jobs->call.kind, .in_place = !drawer->has_culled};
+    sharing share = {drawer, write, jobs->call.kind, .in_place = !drawer->culling[0].left_gaps};
     share.item_count = (uint32_t)DC_MIN(DC_MIN(total, work * 8 / least), drawer->tasks.workers * DC_ITEMS_A_WORKER);
     if (!make_room(&share, job_count, (uint32_t)total)) {
         return false;
     }
+    uint64_t cheap = 0;
     for (uint32_t i = 0; i < job_count && share.kind != DC_BATCH_MESHES; i++) {
         jobs[i].staged = dc_sprites_need_staging(drawer, &jobs[i]);
+        cheap += dc_sprites_take_one_pass(drawer, &jobs[i]) ? jobs[i].count : 0;
     }
     cut(&share, jobs, (uint32_t)total);
+    if (!share.in_place && 4 * cheap >= 3 * total && drawer->culling[0].written >= drawer->culling[0].culled / 2) {
+        count_first(&share);
+    }
     dc_tasks_run(&drawer->tasks, write_item, share.item_count, &share);
     commit(&share);
     return true;

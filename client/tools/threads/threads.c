@@ -1,5 +1,6 @@
-/* Each worker starts on its own share of the items, which its cache may still hold from the last tick, and then helps
- * with the others'. */
+/* Each worker starts on its own share of the items, which its cache may still hold from the last tick. It then helps
+ * with the others' from their far ends, so that the same items change hands in every tick. A task can be as short as
+ * waking a thread, so the lock is only for going to sleep. */
 #include "client/tools/threads/threads.h"
 
 #include "lib/base/support.h"
@@ -13,74 +14,91 @@ enum {
     SPIN_NS = 100000 /* about the time between two ticks' tasks, and a few times that of waking a thread */
 };
 
+enum { CACHE_LINE = 64 };
+
 typedef struct pool_worker {
     struct thread_pool *pool;
     uv_thread_t thread;
-    atomic_int next; /* of its share of the items */
-    int end;
-    char own_cache_line[64];
+    _Atomic uint64_t share; /* the first of its items that is left, and from bit 32 their end */
+    char own_cache_line[CACHE_LINE];
 } pool_worker;
 
 typedef struct thread_pool {
     uv_mutex_t lock;
     uv_cond_t changed;
     uint32_t wanted, running; /* workers, with the caller */
-    dc_task *task;            /* NULL once no more workers may join in */
+    atomic_uint sleepers;
+    atomic_bool closing;
+    char before_the_task[CACHE_LINE];
+    dc_task *task;
     void *context;
-    bool closing;
-    atomic_uint tasks_given, helpers; /* written under the lock, and also watched without it */
+    atomic_uint round;   /* odd while workers may join in the task */
+    atomic_uint helpers; /* that may be reading it */
+    char after_the_task[CACHE_LINE];
     pool_worker workers[DC_MAX_WORKERS];
 } thread_pool;
 
-static void take_items(thread_pool *pool, dc_task *task, uint32_t worker) {
+/* -1 if none is left. */
+static int take_item(pool_worker *owner, bool last) {
+    uint64_t share = owner->share;
+    while ((uint32_t)share < share >> 32) {
+        if (atomic_compare_exchange_weak(&owner->share, &share, last ? share - (1ULL << 32) : share + 1)) {
+            return last ? (int)(share >> 32) - 1 : (int)(uint32_t)share;
+        }
+    }
+    return -1;
+}
+
+static void take_items(thread_pool *pool, uint32_t worker) {
+    dc_task *task = pool->task;
+    void *context = pool->context;
     for (uint32_t i = 0; i < pool->wanted; i++) {
         pool_worker *owner = &pool->workers[(worker + i) % pool->wanted];
-        for (int item; (item = atomic_fetch_add(&owner->next, 1)) < owner->end;) {
-            task(item, item + 1, worker, pool->context);
+        for (int item; (item = take_item(owner, i > 0)) >= 0;) {
+            task(item, item + 1, worker, context);
         }
     }
 }
 
-/* Returns with the lock held. */
 static void wait_until(thread_pool *pool, atomic_uint *number, unsigned value, bool equal) {
-    for (uint64_t began = uv_hrtime(); uv_hrtime() - began < SPIN_NS;) {
-        if ((*number == value) == equal && uv_mutex_trylock(&pool->lock) == 0) {
-            if ((*number == value) == equal) {
-                return;
+    for (uint64_t began = uv_hrtime(); (*number == value) != equal;) {
+        if (uv_hrtime() - began > SPIN_NS) {
+            uv_mutex_lock(&pool->lock);
+            pool->sleepers++;
+            while ((*number == value) != equal) {
+                uv_cond_wait(&pool->changed, &pool->lock);
             }
+            pool->sleepers--;
             uv_mutex_unlock(&pool->lock);
+            return;
         }
-    }
-    uv_mutex_lock(&pool->lock);
-    while ((*number == value) != equal) {
-        uv_cond_wait(&pool->changed, &pool->lock);
     }
 }
 
+/* After a change to a number that others wait for. A sleeper counts itself before its last look at the number, so
+ * either it sees the change or this sees it. */
 static void announce(thread_pool *pool) {
-    uv_cond_broadcast(&pool->changed);
-    uv_mutex_unlock(&pool->lock);
+    if (pool->sleepers > 0) {
+        uv_mutex_lock(&pool->lock);
+        uv_mutex_unlock(&pool->lock);
+        uv_cond_broadcast(&pool->changed);
+    }
 }
 
 static void help(void *user) {
     pool_worker *self = user;
     thread_pool *pool = self->pool;
-    for (unsigned seen = 0;;) {
-        wait_until(pool, &pool->tasks_given, seen, false);
-        seen = pool->tasks_given;
-        dc_task *task = pool->task;
-        bool closing = pool->closing;
-        pool->helpers += task != NULL;
-        uv_mutex_unlock(&pool->lock);
-        if (closing) {
-            return;
+    for (unsigned seen = pool->round; !pool->closing; seen = pool->round) {
+        if (seen % 2 == 1) {
+            pool->helpers++;
+            if (pool->round == seen) {
+                take_items(pool, (uint32_t)(self - pool->workers));
+            }
+            if (--pool->helpers == 0) {
+                announce(pool);
+            }
         }
-        if (task) {
-            take_items(pool, task, (uint32_t)(self - pool->workers));
-            uv_mutex_lock(&pool->lock);
-            pool->helpers--;
-            announce(pool);
-        }
+        wait_until(pool, &pool->round, seen, false);
     }
 }
 
@@ -99,19 +117,18 @@ static void *run_task(dc_task *task, int count, int least_range, void *context, 
     (void)least_range;
     thread_pool *pool = user;
     start_threads(pool);
-    uv_mutex_lock(&pool->lock);
     for (uint32_t i = 0; i < pool->wanted; i++) {
-        pool->workers[i].next = count * (int)i / (int)pool->wanted;
-        pool->workers[i].end = count * (int)(i + 1) / (int)pool->wanted;
+        uint64_t first = (uint64_t)count * i / pool->wanted;
+        uint64_t end = (uint64_t)count * (i + 1) / pool->wanted;
+        atomic_store_explicit(&pool->workers[i].share, first | end << 32, memory_order_relaxed);
     }
     pool->task = task;
     pool->context = context;
-    pool->tasks_given++;
+    pool->round++;
     announce(pool);
-    take_items(pool, task, 0);
+    take_items(pool, 0);
+    pool->round++;
     wait_until(pool, &pool->helpers, 0, true);
-    pool->task = NULL;
-    uv_mutex_unlock(&pool->lock);
     return NULL;
 }
 
@@ -132,9 +149,8 @@ void dc_threads_close(dc_tasks *tasks) {
     if (!pool) {
         return;
     }
-    uv_mutex_lock(&pool->lock);
     pool->closing = true;
-    pool->tasks_given++;
+    pool->round += 2;
     announce(pool);
     for (uint32_t i = 1; i < pool->running; i++) {
         uv_thread_join(&pool->workers[i].thread);

@@ -1,5 +1,6 @@
 /* The same world on one thread and on two, taking turns. Rows go by the clock, so they need an idle machine. Beside
- * each is the limit that its critical path sets, from the CPU time of each item when all are run on one thread. */
+ * each is the limit that its critical path sets, from the time of each item when all are run on one thread. That too
+ * is by the clock, since asking for CPU time costs a quarter of what an item does. */
 #include "client/tools/threads/threads.h"
 #include "detcord/draw.h"
 #include "lib/base/support.h"
@@ -18,18 +19,18 @@ typedef struct subject {
 } subject;
 
 /* Runs the items one after another, and counts the time that a second worker would have saved. As in the pool, each
- * starts with its own half. */
+ * starts with its own half, and then takes the other's from the end. */
 static void *run_as_if_on_two(dc_task *task, int count, int least_range, void *context, void *saved) {
     (void)least_range;
     double busy[2] = {0};
     int next[2] = {0, count / 2};
-    const int end[2] = {count / 2, count};
-    double start = bench_cpu_seconds();
+    int end[2] = {count / 2, count};
+    double start = bench_wall_seconds();
     for (int done = 0; done < count; done++) {
         uint32_t worker = busy[1] < busy[0];
-        int item = next[next[worker] < end[worker] ? worker : 1 - worker]++;
+        int item = next[worker] < end[worker] ? next[worker]++ : --end[1 - worker];
         task(item, item + 1, worker, context);
-        double now = bench_cpu_seconds();
+        double now = bench_wall_seconds();
         busy[worker] += now - start;
         start = now;
     }
@@ -81,7 +82,7 @@ static subject open_subject(const dc_pack *pack, uint32_t alive, uint32_t emitte
     return made;
 }
 
-static double time_rounds(const subject *of, work_kind kind, uint32_t rounds, double (*clock)(void)) {
+static double time_rounds(const subject *of, work_kind kind, uint32_t rounds) {
     dc_draw_options options;
     dc_draw_options_init(&options, sizeof options);
     options.flags = DC_DRAW_INSTANCES;
@@ -89,7 +90,7 @@ static double time_rounds(const subject *of, work_kind kind, uint32_t rounds, do
     if (kind == FILLS_CULLED) {
         dc_camera_look_at(&options.camera, (dc_vec3){0, 0, 6}, (dc_vec3){0, 0, 0}, 60, 1);
     }
-    double start = clock();
+    double start = bench_wall_seconds();
     for (uint32_t round = 0; round < rounds; round++) {
         dc_error error;
         if (kind <= STEPS_AND_READS) {
@@ -101,7 +102,7 @@ static double time_rounds(const subject *of, work_kind kind, uint32_t rounds, do
             scene_require(dc_draw_fill(of->drawer, of->world, &options, &(dc_draw_list){0}, &error), &error);
         }
     }
-    return (clock() - start) / rounds;
+    return (bench_wall_seconds() - start) / rounds;
 }
 
 static void compare(const char *workload, const dc_pack *pack, uint32_t alive, uint32_t emitters, work_kind kind,
@@ -114,13 +115,11 @@ static void compare(const char *workload, const dc_pack *pack, uint32_t alive, u
     uint32_t rounds = TICKS_OF_100000 * 100000 / alive;
     double alone[PAIRS], ratios[PAIRS], limits[PAIRS];
     for (int pair = 0; pair < PAIRS; pair++) {
-        double cpu = bench_cpu_seconds();
-        alone[pair] = time_rounds(&subjects[0], kind, rounds, bench_wall_seconds);
-        cpu = (bench_cpu_seconds() - cpu) / rounds;
-        ratios[pair] = alone[pair] / time_rounds(&subjects[1], kind, rounds, bench_wall_seconds);
+        alone[pair] = time_rounds(&subjects[0], kind, rounds);
+        ratios[pair] = alone[pair] / time_rounds(&subjects[1], kind, rounds);
         saved = 0;
-        double whole = time_rounds(&subjects[2], kind, rounds, bench_cpu_seconds);
-        limits[pair] = cpu / (whole - saved / rounds);
+        double whole = time_rounds(&subjects[2], kind, rounds);
+        limits[pair] = alone[pair] / (whole - saved / rounds);
     }
     if (dc_world_digest(subjects[0].world) != dc_world_digest(subjects[1].world)) {
         fprintf(stderr, "%s: the digests differ\n", workload);
