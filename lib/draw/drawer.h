@@ -87,6 +87,11 @@ typedef struct dc_frame_memory {
     dc_map seeds;
 } dc_frame_memory;
 
+/* Where the heights under a mark are kept. See drapes.c. */
+typedef struct dc_drape {
+    uint64_t hash, start;
+} dc_drape;
+
 /* One quad, instance or mesh while it is sorted across batches. */
 typedef struct dc_layered {
     uint32_t batch, index, owner;
@@ -127,6 +132,8 @@ typedef struct dc_staging {
     X(uint32_t, piece_owners) \
     X(dc_layered, layered) \
     X(dc_layer_front, fronts) \
+    X(dc_drape, drapes) \
+    X(float, heights) \
     X(dc_live_bounds, bounds)
 
 struct dc_drawer {
@@ -146,6 +153,7 @@ struct dc_drawer {
     dc_staging staging;
     dc_reading own_reading, *reading;
     dc_frame_memory frames[2]; /* the last, and this one */
+    uint64_t heights_written;  /* ever, with those that were passed over */
 
     /* The frame that is being filled. */
     const dc_world *world;
@@ -154,7 +162,7 @@ struct dc_drawer {
     dc_frustum frustum;
     dc_sprite_kernel *kernel;
     uint32_t batch_count, job_count, drop_count, light_count, culled, dropped;
-    uint32_t rider_count, owner_count;
+    uint32_t rider_count, owner_count, heights_in_use;
     dc_riding riding;  /* what `shifts` and `turns` now hold for the riders */
     bool notes_owners; /* `owners` gets each item's effect, in the order of the batches */
     bool only_counts;  /* of a worker's drawer: sprites are committed without being written */
@@ -258,7 +266,9 @@ dc_quad_vertex dc_skin_vertex(const dc_skin *skin, const float at[3], float u, f
 typedef struct dc_patch {
     float at[3], right[3], up[3], normal[3];
     dc_skin skin;
-    bool rides; /* on an entity, so it does not follow the ground */
+    const dc_mark_record *mark; /* if it is one that stays where it was made... */
+    uint32_t drape;             /* ...and its record's place among all */
+    bool rides;                 /* on an entity, so it does not follow the ground */
 } dc_patch;
 
 void dc_draw_patch(dc_drawer *drawer, const dc_draw_batch *call, const dc_patch *patch);
@@ -266,6 +276,14 @@ void dc_draw_patch(dc_drawer *drawer, const dc_draw_batch *call, const dc_patch 
 /* The left and right edge of a strip at `at`. One that is thinner than a pixel is widened, and faded to match. */
 void dc_draw_rib(const dc_drawer *drawer, const dc_skin *skin, const float at[3], const float side[3], float true_width,
                  float v, dc_quad_vertex edges[2]);
+
+/* ---- drapes.c ---- */
+
+/* Before a frame's marks. Both fail only if memory is refused. */
+bool dc_drapes_begin(dc_drawer *drawer);
+
+/* The place for `count` heights under a patch that has a `mark`. With `known` they are there; else the caller must fill it. */
+float *dc_drape_heights(dc_drawer *drawer, const dc_ground_area *area, const dc_patch *patch, uint32_t count, bool *known);
 
 /* ---- riding.c and beams.c ---- */
 

@@ -34,7 +34,7 @@ static void find_skin(const dc_ledger *ledger, marking *run, const dc_mark_recor
     run->colored = plain ? mark : NULL;
 }
 
-static void draw_mark(dc_drawer *drawer, marking *run, const dc_mark_record *mark) {
+static void draw_mark(dc_drawer *drawer, marking *run, const dc_mark_record *mark, uint32_t drape) {
     const double unit = 1.0 / DC_UNITS_PER_METRE;
     dc_vec3 at = {mark->at[0] * unit, mark->at[1] * unit, mark->at[2] * unit};
     dc_vec3 normal;
@@ -71,6 +71,8 @@ static void draw_mark(dc_drawer *drawer, marking *run, const dc_mark_record *mar
         patch.up[axis] = cosine * run->up[axis] - sine * run->right[axis];
     }
     patch.rides = attached && dc_draw_ride_mark(drawer, &mark->owner, &patch);
+    patch.mark = attached || mark->part != 0 ? NULL : mark;
+    patch.drape = drape;
     dc_draw_patch(drawer, &run->call, &patch);
 }
 
@@ -94,11 +96,15 @@ static uint64_t draw_marks_with(dc_drawer *drawer, dc_mark_kind kind, uint32_t t
     uint64_t next = (uint64_t)DC_NONE + 1;
     for (int ring = (int)kind; ring < DC_MARK_RINGS; ring += DC_MARK_KINDS) {
         const dc_marks *marks = &ledger->marks[ring];
+        uint32_t first_drape = 0;
+        for (int other = 0; other < ring; other++) {
+            first_drape += ledger->marks[other].limit;
+        }
         const dc_mark_record *mark = marks->count > 0 ? dc_marks_at(marks, 0) : NULL;
         for (uint32_t left = marks->count; left > 0; left--) {
             uint32_t own = tables->cues[mark->cue].texture;
             if (own == texture) {
-                draw_mark(drawer, &run, mark);
+                draw_mark(drawer, &run, mark, first_drape + (uint32_t)(mark - marks->records));
             } else if (own > texture && own < next) {
                 next = own;
             }
@@ -109,6 +115,9 @@ static uint64_t draw_marks_with(dc_drawer *drawer, dc_mark_kind kind, uint32_t t
 }
 
 void dc_draw_marks(dc_drawer *drawer) {
+    if (!dc_drapes_begin(drawer)) {
+        return;
+    }
     for (int kind = 0; kind < DC_MARK_KINDS; kind++) {
         for (uint64_t texture = 0;
              dc_ledger_mark_count(drawer->ledger, (dc_mark_kind)kind) > 0 && texture <= DC_NONE;) {

@@ -1,4 +1,5 @@
 /* What lies on a surface: marks and decals. On the ground they follow its slopes and craters. */
+#include "lib/base/prefetch.h"
 #include "lib/draw/drawer.h"
 #include "lib/sim/ledger/surroundings.h"
 
@@ -73,56 +74,106 @@ static void write_whole(const dc_patch *patch, const float middle[3], dc_quad_ve
     }
 }
 
-enum { MOST_POINTS = (MOST_CUTS + 1) * (MOST_CUTS + 1) };
+enum { MOST_POINTS = (MOST_CUTS + 1) * (MOST_CUTS + 1), FEW_POINTS = 9, QUADS_AHEAD = 8 };
 
-/* Returns the number of quads: one if the ground is level under it. */
-static uint32_t write_draped(const dc_drawer *drawer, const dc_patch *patch, const float middle[3],
-                             dc_quad_vertex *quad) {
-    const dc_vec3 *eye = &drawer->options.camera.eye;
-    const int cuts = count_cuts(drawer, patch);
-    const int side = cuts + 1;
+/* The points at which a patch is laid on the ground. A point's offset is its column's plus its row's. */
+typedef struct lattice {
+    int cuts, side;
     float shares[MOST_CUTS + 1];
-    for (int i = 0; i < side; i++) {
-        shares[i] = (float)i / (float)cuts;
+    float column_x[MOST_CUTS + 1], column_z[MOST_CUTS + 1], row_x[MOST_CUTS + 1], row_z[MOST_CUTS + 1];
+} lattice;
+
+static void find_lattice(lattice *points, const dc_patch *patch, int cuts) {
+    points->cuts = cuts;
+    points->side = cuts + 1;
+    for (int i = 0; i <= cuts; i++) {
+        points->shares[i] = (float)i / (float)cuts;
+        float across = 2.0F * points->shares[i] - 1.0F;
+        points->column_x[i] = across * patch->right[0];
+        points->column_z[i] = across * patch->right[2];
+        points->row_x[i] = -across * patch->up[0];
+        points->row_z[i] = -across * patch->up[2];
     }
+}
+
+static void measure(const dc_ground *ground, const dc_ground_area *area, const lattice *points, float *heights) {
     float x[MOST_POINTS];
     float z[MOST_POINTS];
-    for (int row = 0, i = 0; row < side; row++) {
-        for (int column = 0; column < side; column++, i++) {
-            x[i] = offset_of(patch, 0, shares[column], shares[row]);
-            z[i] = offset_of(patch, 2, shares[column], shares[row]);
+    for (int row = 0, i = 0; row < points->side; row++) {
+        for (int column = 0; column < points->side; column++, i++) {
+            x[i] = points->column_x[column] + points->row_x[row];
+            z[i] = points->column_z[column] + points->row_z[row];
         }
     }
-    float y[MOST_POINTS];
-    const dc_ground_area area = {
-        eye->x + middle[0], eye->z + middle[2], eye->y - LIFT,
+    dc_ground_smooth_heights(ground, area, x, z, (uint32_t)(points->side * points->side), heights);
+}
+
+/* Returns them in `own` or among the drawer's. They are measured from `base`, which is metres above the eye. A mark's
+ * do not depend on where the eye is. */
+static const float *find_heights(dc_drawer *drawer, const dc_patch *patch, const lattice *points, float *own, float *base) {
+    const dc_vec3 *eye = &drawer->options.camera.eye;
+    const uint32_t count = (uint32_t)(points->side * points->side);
+    dc_ground_area area = {
+        eye->x + patch->at[0], eye->z + patch->at[2], eye->y,
         dc_maxf(dc_absf(patch->right[0]) + dc_absf(patch->up[0]), dc_absf(patch->right[2]) + dc_absf(patch->up[2]))};
-    dc_ground_smooth_heights(&drawer->ledger->ground, &area, x, z, (uint32_t)(side * side), y);
+    float *heights = NULL;
+    bool known = false;
+    if (patch->mark != NULL && count > FEW_POINTS && !dc_ground_is_flat(&drawer->ledger->ground)) {
+        const double unit = 1.0 / DC_UNITS_PER_METRE;
+        const int32_t *at = patch->mark->at;
+        area = (dc_ground_area){at[0] * unit, at[2] * unit, at[1] * unit, area.reach};
+        heights = dc_drape_heights(drawer, &area, patch, count, &known);
+    }
+    heights = heights != NULL ? heights : own;
+    if (!known) {
+        measure(&drawer->ledger->ground, &area, points, heights);
+    }
+    *base = (float)(area.level - eye->y + LIFT);
+    return heights;
+}
+
+static void write_row(dc_quad_vertex *restrict line, const dc_patch *patch, const lattice *points, int row,
+                      const float *heights, float base) {
+    const dc_skin skin = patch->skin;
+    const float x = patch->at[0] + points->row_x[row];
+    const float z = patch->at[2] + points->row_z[row];
+    for (int column = 0; column < points->side; column++) {
+        put_vertex(&line[column], &skin, x + points->column_x[column], base + heights[column],
+                   z + points->column_z[column], points->shares[column], points->shares[row]);
+    }
+}
+
+/* Returns the number of quads: one if the ground is level under it. */
+static uint32_t write_draped(dc_drawer *drawer, const dc_patch *patch, dc_quad_vertex *quad) {
+    lattice points;
+    find_lattice(&points, patch, count_cuts(drawer, patch));
+    const int side = points.side;
+    float own[MOST_POINTS];
+    float base = 0.0F;
+    const float *heights = find_heights(drawer, patch, &points, own, &base);
     int same = 1;
-    while (same < side * side && y[same] == y[0]) {
+    while (same < side * side && heights[same] == heights[0]) {
         same++;
     }
     if (same == side * side) {
-        write_whole(patch, middle, quad);
-        quad[0].at[1] = quad[1].at[1] = quad[2].at[1] = quad[3].at[1] = y[0];
+        write_whole(patch, patch->at, quad);
+        quad[0].at[1] = quad[1].at[1] = quad[2].at[1] = quad[3].at[1] = base + heights[0];
         return 1;
     }
-    const dc_skin skin = patch->skin;
     dc_quad_vertex grid[MOST_POINTS];
-    for (int row = 0, i = 0; row < side; row++) {
-        for (int column = 0; column < side; column++, i++) {
-            put_vertex(&grid[i], &skin, middle[0] + x[i], y[i], middle[2] + z[i], shares[column], shares[row]);
-        }
+    for (int row = 0, i = 0; row < side; row++, i += side) {
+        write_row(grid + i, patch, &points, row, heights + i, base);
     }
-    for (const dc_quad_vertex *row = grid; row < grid + cuts * side; row += side) {
-        for (const dc_quad_vertex *point = row; point < row + cuts; point++, quad += 4) {
+    for (const dc_quad_vertex *row = grid; row < grid + points.cuts * side; row += side) {
+        for (const dc_quad_vertex *point = row; point < row + points.cuts; point++, quad += 4) {
+            dc_prefetch(quad + 4 * QUADS_AHEAD, 2 * sizeof *quad);
             quad[0] = point[side];
             quad[1] = point[side + 1];
             quad[2] = point[1];
             quad[3] = point[0];
         }
     }
-    return (uint32_t)(cuts * cuts);
+    return (uint32_t)(points.cuts * points.cuts);
 }
 
 void dc_draw_patch(dc_drawer *drawer, const dc_draw_batch *call, const dc_patch *patch) {
@@ -134,7 +185,7 @@ void dc_draw_patch(dc_drawer *drawer, const dc_draw_batch *call, const dc_patch 
     dc_quad_vertex *quads = dc_draw_space(drawer, DC_BATCH_QUADS);
     uint32_t count = 1;
     if (!patch->rides && dc_ledger_has_plain(drawer->ledger) && is_on_ground(drawer, patch)) {
-        count = write_draped(drawer, patch, middle, quads);
+        count = write_draped(drawer, patch, quads);
     } else {
         write_whole(patch, middle, quads);
     }

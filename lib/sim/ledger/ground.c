@@ -68,6 +68,8 @@ void dc_ground_dent(dc_ground *ground, const dc_dent *dent, int sign) {
     dc_grid *grid = &ground->dents;
     const dc_ground_box box = dc_dent_box(dent);
     const dc_bowl shape = dc_bowl_of(dent);
+    uint64_t hash = dc_mix64(dent->seed, (uint64_t)(uint32_t)dent->x << 32 | (uint32_t)dent->z);
+    hash = dc_mix64(hash, (uint64_t)dc_bits(dent->radius) << 32 | dc_bits(dent->depth));
     uint32_t last_x = dc_dent_cell(box.high[0]);
     uint32_t last_z = dc_dent_cell(box.high[1]);
     for (uint32_t z = dc_dent_cell(box.low[1]); z <= last_z; z = (z | (DC_TILE_SIDE - 1)) + 1) {
@@ -77,6 +79,7 @@ void dc_ground_dent(dc_ground *ground, const dc_dent *dent, int sign) {
             for (uint32_t row = z; row <= DC_MIN(z | (DC_TILE_SIDE - 1), last_z); row++) {
                 grid->digest += dent_row(grid, tile, &shape, columns, row, sign);
             }
+            tile->digest += (uint32_t)sign * (uint32_t)hash;
             tile->users += (uint32_t)sign;
             if (tile->users == 0) {
                 grid_drop(grid, tile);
@@ -254,6 +257,7 @@ enum { WINDOW_TILES = 8, CELL_PARTS = 512 }; /* a point is rounded to a part, wh
 typedef struct window {
     const int32_t *tiles[WINDOW_TILES][WINDOW_TILES];
     float x, z; /* the area's middle, in parts and a half more */
+    uint64_t digest;
 } window;
 
 /* False if the area is too large, or too far out. */
@@ -272,12 +276,14 @@ static bool open_window(window *view, const dc_ground *ground, const dc_ground_a
     view->z = (float)((z - first_z) * CELL_PARTS + 0.5);
     uint32_t columns = ((uint32_t)(x + reach) + 1 - first_x) / DC_TILE_SIDE + 1;
     uint32_t rows = ((uint32_t)(z + reach) + 1 - first_z) / DC_TILE_SIDE + 1;
+    view->digest = 0;
     for (uint32_t row = 0; row < rows; row++) {
         for (uint32_t column = 0; column < columns; column++) {
             uint32_t tile = dc_map_get(&ground->dents.map,
                                        dc_tile_key(first_x + column * DC_TILE_SIDE, first_z + row * DC_TILE_SIDE));
             view->tiles[row][column] = tile == DC_NONE ? flat : ground->dents.tiles[tile].cells;
             *dented |= tile != DC_NONE;
+            view->digest += tile == DC_NONE ? 0 : ground->dents.tiles[tile].digest;
         }
     }
     return true;
@@ -332,6 +338,13 @@ void dc_ground_smooth_heights(const dc_ground *ground, const dc_ground_area *are
         }
         heights[i] = height;
     }
+}
+
+uint64_t dc_ground_area_digest(const dc_ground *ground, const dc_ground_area *area) {
+    window view;
+    bool dented = false;
+    uint64_t dents = open_window(&view, ground, area, &dented) ? view.digest : ground->dents.digest;
+    return dc_mix64(ground->terrain.digest + ground->sheets.digest, dents);
 }
 
 size_t dc_ground_bytes(const dc_ground *ground) {

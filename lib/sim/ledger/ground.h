@@ -27,6 +27,7 @@ enum { DC_MOST_DIGS = 64 };
 typedef struct dc_tile {
     int32_t cells[DC_TILE_SIDE * DC_TILE_SIDE];
     uint64_t key;
+    uint32_t digest; /* of the craters that touch it */
     uint32_t users; /* craters that touch it; when it is free, the next free tile */
 } dc_tile;
 
@@ -142,6 +143,9 @@ typedef struct dc_ground_area {
 } dc_ground_area;
 void dc_ground_smooth_heights(const dc_ground *ground, const dc_ground_area *area, const float *x, const float *z,
                               uint32_t count, float *heights);
+
+/* It changes whenever a height in the area does, and seldom when a crater is dug elsewhere. */
+uint64_t dc_ground_area_digest(const dc_ground *ground, const dc_ground_area *area);
 
 size_t dc_ground_bytes(const dc_ground *ground);
 void dc_ground_free(dc_ground *ground, const dc_allocator *allocator);

@@ -3,6 +3,7 @@
 #include "tests/unit/draw/scene.h"
 
 #include <math.h>
+#include <string.h>
 
 #define ONE(fields) "'emitters':{'a':{'count':1,'life':2," fields "}}"
 
@@ -217,6 +218,36 @@ START_TEST(marks_and_decals_follow_a_crater_but_not_from_a_roof) {
 }
 END_TEST
 
+/* Craters come while the eye moves. Half way, the drawer is shown a second match. */
+START_TEST(a_drawer_that_has_kept_heights_drapes_marks_as_a_new_one_does) {
+    const char *recipe = "'timeline':[{'crater':{'radius':1.5,'depth':0.5}},{'mark':{'kind':'scorch','radius':2}}]";
+    scene matches[2] = {scene_open(recipe, NULL), scene_open(recipe, NULL)};
+    uint32_t most = 0;
+    for (int frame = 0; frame < 120; frame++) {
+        scene *s = &matches[frame / 60];
+        if (frame % 3 == 0) {
+            scene_play(s, frame % 60 * 7 % 23 - 11, 0, -4 - frame % 60 * 5 % 17 - (frame > 90 ? 0.5 : 0));
+        }
+        scene_run(s, 1);
+        s->options.camera.eye = (dc_vec3){frame * 0.013, 1.7 + frame * 0.001, frame * 0.05};
+        dc_draw_list kept;
+        ck_assert_int_eq(dc_draw_fill(matches[0].drawer, s->world, &s->options, &kept, NULL), DC_OK);
+        dc_drawer_def def;
+        dc_drawer_def_init(&def, sizeof def);
+        dc_drawer *fresh = NULL;
+        ck_assert_int_eq(dc_drawer_create(&def, &fresh, NULL), DC_OK);
+        ck_assert_int_eq(dc_draw_fill(fresh, s->world, &s->options, &s->list, NULL), DC_OK);
+        ck_assert_uint_eq(kept.quad_count, s->list.quad_count);
+        ck_assert(memcmp(kept.vertices, s->list.vertices, kept.quad_count * (4 * sizeof *kept.vertices)) == 0);
+        most = kept.quad_count > most ? kept.quad_count : most;
+        dc_drawer_destroy(fresh);
+    }
+    ck_assert_uint_gt(most, 2000);
+    scene_close(&matches[0]);
+    scene_close(&matches[1]);
+}
+END_TEST
+
 START_TEST(a_hole_lies_on_its_wall) {
     scene s = scene_open("'timeline':[{'mark':{'kind':'hole','radius':0.5},'align':'normal'}]", NULL);
     dc_event event = scene_event(0, 2, -10);
@@ -275,6 +306,7 @@ Suite *test_suite(void) {
     tcase_add_test(cases, atlas_tiles_run_along_the_rows_over_life_and_wrap);
     tcase_add_test(cases, random_tiles_are_used_evenly);
     tcase_add_loop_test(cases, marks_and_decals_follow_a_crater_but_not_from_a_roof, 0, 2);
+    tcase_add_test(cases, a_drawer_that_has_kept_heights_drapes_marks_as_a_new_one_does);
     tcase_add_test(cases, a_hole_lies_on_its_wall);
     tcase_add_test(cases, weather_surrounds_the_camera_wherever_it_goes);
     tcase_add_test(cases, a_light_is_listed_and_not_drawn);
