@@ -282,8 +282,10 @@ void dc_draw_rib(const dc_drawer *drawer, const dc_skin *skin, const float at[3]
 /* Before a frame's marks. Both fail only if memory is refused. */
 bool dc_drapes_begin(dc_drawer *drawer);
 
-/* The place for `count` heights under a patch that has a `mark`. With `known` they are there; else the caller must fill it. */
-float *dc_drape_heights(dc_drawer *drawer, const dc_ground_area *area, const dc_patch *patch, uint32_t count, bool *known);
+/* The place for `count` heights under a patch that has a `mark`. With `known` they are there; else the caller must fill
+ * it. */
+float *dc_drape_heights(dc_drawer *drawer, const dc_ground_area *area, const dc_patch *patch, uint32_t count,
+                        bool *known);
 
 /* ---- riding.c and beams.c ---- */
 

@@ -110,7 +110,8 @@ static void measure(const dc_ground *ground, const dc_ground_area *area, const l
 
 /* Returns them in `own` or among the drawer's. They are measured from `base`, which is metres above the eye. A mark's
  * do not depend on where the eye is. */
-static const float *find_heights(dc_drawer *drawer, const dc_patch *patch, const lattice *points, float *own, float *base) {
+static const float *find_heights(dc_drawer *drawer, const dc_patch *patch, const lattice *points, float *own,
+                                 float *base) {
     const dc_vec3 *eye = &drawer->options.camera.eye;
     const uint32_t count = (uint32_t)(points->side * points->side);
     dc_ground_area area = {

@@ -19,7 +19,7 @@ typedef struct sharing {
     dc_batch_kind kind;
     uint32_t item_count;
     uint32_t items[DC_MAX_WORKERS * DC_ITEMS_A_WORKER + 1]; /* each one's first piece, and the end of the last */
-    uint32_t last_stretch; /* its first piece */
+    uint32_t last_stretch;                                  /* its first piece */
     bool in_place;
     uint32_t places[DC_MAX_WORKERS * DC_ITEMS_A_WORKER + 1]; /* where each item is written, and the end of its room */
     struct {

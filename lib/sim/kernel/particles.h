@@ -9,6 +9,8 @@
 
 enum { DC_WIDEST = 16 }; /* lanes; this many words after any column's end may be read */
 
+enum { DC_VAST = 400000 }; /* a batch of this many particles does not stay in a cache from one tick to the next */
+
 /* DC_COLUMN_CLOCK: the life in its low bits, the age from bit 16, and flags. */
 #define DC_CLOCK_LIFE 0x1FFFU
 #define DC_CLOCK_ON_GROUND 0x2000U /* meets terrain and craters, and not a flat floor */
@@ -75,6 +77,9 @@ static inline bool dc_clock_is_alive(const dc_plan *plan, uint32_t clock) {
     uint32_t life = clock & DC_CLOCK_LIFE;
     return life != 0 && dc_clock_age(clock) < (plan->features & DC_DOES_RING ? plan->emitter->linger : life);
 }
+
+/* How many of the oldest are old enough to die, going by the lives of the newest. A wrong guess may only cost time. */
+uint32_t dc_mortal_count(const dc_batch *batch);
 
 dc_vec3 dc_particle_position(const dc_live *live, const dc_batch *batch, uint32_t index);
 

@@ -40,20 +40,52 @@ INLINE void straighten(straight_plan *own, const dc_plan *plan) {
 
 typedef struct look_columns {
     uint32_t *size, *red_green, *blue_alpha;
+    bool past_the_cache;
 } look_columns;
 
+INLINE look_columns look_columns_at(uint32_t *first, size_t stride, bool past_the_cache) {
+    return (look_columns){first + DC_COLUMN_SIZE * stride, first + DC_COLUMN_RED_GREEN * stride,
+                          first + DC_COLUMN_BLUE_ALPHA * stride, past_the_cache};
+}
+
+INLINE void store_look(look_columns to, size_t index, const lanes *p) {
+    if (to.past_the_cache) {
+        store_past_the_cache(to.size + index, bits_of(p->size));
+        store_past_the_cache(to.red_green + index, p->red_green);
+        store_past_the_cache(to.blue_alpha + index, p->blue_alpha);
+    } else {
+        store(to.size + index, p->size);
+        store_words(to.red_green + index, p->red_green);
+        store_words(to.blue_alpha + index, p->blue_alpha);
+    }
+}
+
+INLINE vf share_at(const dc_plan *plan, uint32_t features, const uint32_t *from, size_t stride) {
+    const lanes p = {.clock = load_words(from + DC_COLUMN_CLOCK * stride),
+                     .birth_size = load(from + DC_COLUMN_BIRTH_SIZE * stride)};
+    return life_share(plan, features, &p);
+}
+
+INLINE void read_vector(uint32_t features, const dc_plan *plan, const color_line *line, const uint32_t *first,
+                        size_t stride, size_t index, vf share, look_columns to) {
+    const uint32_t *from = first + index;
+    lanes p = {.key = load_words(from + DC_COLUMN_KEY * stride),
+               .birth_size = load(from + DC_COLUMN_BIRTH_SIZE * stride),
+               .life_share = share};
+    read_look(plan, features, line, &p, load_words(from + plan->tint * stride));
+    store_look(to, index, &p);
+}
+
+/* Each share is started a vector early, so that nothing waits for its division. */
 INLINE void read_looks_with(uint32_t features, const dc_plan *plan, color_line line, const uint32_t *first,
                             size_t stride, size_t count, look_columns to) {
+    vf next = count > 0 ? share_at(plan, features, first, stride) : splat(0.0F);
     for (size_t i = 0; i < count; i += WIDTH) {
-        const uint32_t *from = first + i;
-        lanes p = {.clock = load_words(from + DC_COLUMN_CLOCK * stride),
-                   .key = load_words(from + DC_COLUMN_KEY * stride),
-                   .birth_size = load(from + DC_COLUMN_BIRTH_SIZE * stride)};
-        p.life_share = life_share(plan, features, &p);
-        read_look(plan, features, &line, &p, load_words(from + plan->tint * stride));
-        store(to.size + i, p.size);
-        store_words(to.red_green + i, p.red_green);
-        store_words(to.blue_alpha + i, p.blue_alpha);
+        vf share = next;
+        if (i + WIDTH < count) {
+            next = share_at(plan, features, first + i + WIDTH, stride);
+        }
+        read_vector(features, plan, &line, first, stride, i, share, to);
     }
 }
 
@@ -78,7 +110,9 @@ static void kernel_store_looks(const dc_plan *plan, const dc_batch *batch) {
     const size_t stride = batch->stride;
     uint32_t before = batch->head % WIDTH;
     uint32_t *first = dc_words(batch, 0) - before;
-    read_looks(plan, first, stride, batch->count ? before + batch->count : 0,
-               (look_columns){first + DC_COLUMN_SIZE * stride, first + DC_COLUMN_RED_GREEN * stride,
-                              first + DC_COLUMN_BLUE_ALPHA * stride});
+    bool vast = batch->count >= DC_VAST;
+    read_looks(plan, first, stride, batch->count ? before + batch->count : 0, look_columns_at(first, stride, vast));
+    if (vast) {
+        end_stores_past_the_cache();
+    }
 }

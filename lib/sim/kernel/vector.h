@@ -35,6 +35,26 @@ INLINE void store_words(void *to, vu value) {
     memcpy(to, &value, sizeof value);
 }
 
+/* To a whole vector's place, in a line that will not be needed soon: where the CPU allows, without first reading it.
+ * The last of them must be followed by the second function. */
+INLINE void store_past_the_cache(void *to, vu value) {
+#if defined(USE_AVX512)
+    _mm512_stream_si512(to, (__m512i)value);
+#elif defined(USE_AVX2)
+    _mm256_stream_si256(to, (__m256i)value);
+#elif defined(USE_SSE2)
+    _mm_stream_si128(to, (__m128i)value);
+#else
+    store_words(to, value);
+#endif
+}
+
+INLINE void end_stores_past_the_cache(void) {
+#if defined(USE_AVX512) || defined(USE_AVX2) || defined(USE_SSE2)
+    _mm_sfence();
+#endif
+}
+
 INLINE vu lane_numbers(void) {
     static const uint32_t numbers[DC_WIDEST] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     return load_words(numbers);

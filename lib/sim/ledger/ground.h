@@ -28,7 +28,7 @@ typedef struct dc_tile {
     int32_t cells[DC_TILE_SIDE * DC_TILE_SIDE];
     uint64_t key;
     uint32_t digest; /* of the craters that touch it */
-    uint32_t users; /* craters that touch it; when it is free, the next free tile */
+    uint32_t users;  /* craters that touch it; when it is free, the next free tile */
 } dc_tile;
 
 typedef struct dc_grid {

@@ -70,7 +70,7 @@ static void bear_emitter(dc_world *world, uint32_t first) {
 
 void dc_world_flush_births(dc_world *world) {
     dc_birth_queue *queue = &world->queue;
-    if (queue->count == 0) {
+    if (queue->count == 0 && world->workers.put_off_end == 0) {
         return;
     }
     for (uint32_t i = 0; i < queue->emitter_count; i++) {
@@ -80,6 +80,9 @@ void dc_world_flush_births(dc_world *world) {
             pass_over_doomed(world, queue->firsts[i]);
         }
         queue->lasts[emitter % DC_QUEUE_BUCKETS] = 0;
+    }
+    if (world->workers.put_off_end > 0) {
+        dc_workers_catch_up(world);
     }
     for (uint32_t i = 0; i < queue->emitter_count; i++) {
         bear_emitter(world, queue->firsts[i]);

@@ -129,10 +129,11 @@ static void bear(void *user, const dc_births *births) {
         dc_world_queue_births(world, births, &thin);
         return;
     }
-    /* A batch stays in the order of play. */
-    if (can_wait(plan)) {
+    /* A batch stays in the order of play, and is moved before it is added to. */
+    if (can_wait(plan) || world->workers.put_off_end > 0) {
         dc_world_flush_births(world);
-    } else if (thin.shown > DC_CHUNK && !births->early && !plan->pose && !plan->painted) {
+    }
+    if (!can_wait(plan) && thin.shown > DC_CHUNK && !births->early && !plan->pose && !plan->painted) {
         pass_over_doomed_families(world, births, &thin);
     }
     dc_world_bear_chunks(world, births, &thin, false);

@@ -1,6 +1,6 @@
 /* The columns of size and colour. For most emitters a step leaves them stale, since drawing works out its own for the
- * moment that it shows. The first reader of a tick fills them. That is the only write to a const world, and drawers,
- * which may be at work on other threads, never read what it writes.
+ * moment that it shows. The first reader of a tick fills them, unless it was expected: see looks.h. Only a reader
+ * writes to a const world, and drawers, which may be at work on other threads, never read what it writes.
  *
  * An event's `color` multiplies the result, so a match with no coloured effect pays nothing for it. */
 #include "lib/base/support.h"
@@ -60,8 +60,10 @@ void dc_world_store_looks(const dc_world *world, uint32_t emitter, const dc_batc
 }
 
 void dc_world_need_looks(const dc_world *world, uint32_t emitter) {
-    if (dc_tasks_are_lent(&world->workers.tasks) && !world->workers.looks_were_read) {
-        ((dc_world *)world)->workers.looks_were_read = true;
+    if (world->workers.awake || world->store.batches[emitter].count >= DC_VAST) {
+        uint32_t tick = world->ledger->head.tick;
+        world->workers.readers.notes[emitter].read_at[tick % 2] = tick;
+        ((dc_world *)world)->workers.readers.any = true;
     }
     if (world->pack->plans[emitter].stores_look || world->store.has_looks[emitter]) {
         return;
@@ -70,4 +72,81 @@ void dc_world_need_looks(const dc_world *world, uint32_t emitter) {
     dc_world_store_looks(world, emitter, &world->store.batches[emitter]);
     dc_float_leave(mode);
     world->store.has_looks[emitter] = true;
+}
+
+/* ---- For a reader who is expected ---- */
+
+bool dc_readers_prepare(dc_world *world) {
+    dc_readers *readers = &world->workers.readers;
+    bool large = dc_tasks_are_lent(&world->workers.tasks);
+    for (uint32_t pool = 0; pool < world->store.arena_count; pool++) {
+        large |= world->store.arenas[pool].capacity >= DC_VAST;
+    }
+    if (large && !readers->notes) {
+        readers->notes =
+            dc_allocate(&world->allocator, world->pack->tables.emitters_count + 1U, sizeof *readers->notes);
+        readers->round = 1;
+    }
+    return !large || readers->notes;
+}
+
+/* `tick` is the one before the step. */
+static bool is_expected(const dc_world *world, uint32_t emitter, uint32_t tick) {
+    const uint32_t *read_at = world->workers.readers.notes[emitter].read_at;
+    return read_at[tick % 2] == tick && read_at[1 - tick % 2] == tick - 1 && !world->pack->plans[emitter].stores_look;
+}
+
+static uint32_t born_on_this_thread(const dc_world *world) {
+    return (uint32_t)world->tally.born - world->workers.born;
+}
+
+/* Looks would not survive a later sweep, which leaves their columns where they are. */
+bool dc_move_stores_looks(const dc_world *world, uint32_t emitter) {
+    if (!is_expected(world, emitter, world->ledger->head.tick) || world->ledger->head.colored_count > 0 ||
+        world->pack->plans[emitter].emitter->emission.max_particles) {
+        return false;
+    }
+    dc_look_note *note = &world->workers.readers.notes[emitter];
+    note->round = world->workers.readers.round;
+    note->born = born_on_this_thread(world);
+    return true;
+}
+
+static void store_newborn_looks(const dc_world *world, uint32_t emitter) {
+    dc_batch newborn = world->store.batches[emitter];
+    uint32_t older = 0;
+    for (uint32_t high = newborn.count; older < high;) {
+        uint32_t middle = older + (high - older) / 2;
+        if (dc_seniority(&world->pack->plans[emitter], &newborn, middle) > 0) {
+            older = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    newborn.head += older;
+    newborn.count -= older;
+    dc_world_store_looks(world, emitter, &newborn);
+}
+
+void dc_world_finish_looks(dc_world *world) {
+    dc_workers *workers = &world->workers;
+    uint32_t unstored = 0;
+    /* In the order of the step, so that a batch is likely to go to the worker whose cache holds it. */
+    for (uint32_t span = world->span_count; span-- > 0;) {
+        uint32_t emitter = world->spans[span];
+        const dc_look_note *note = &workers->readers.notes[emitter];
+        if (note->round == workers->readers.round) {
+            if (note->born != born_on_this_thread(world)) {
+                store_newborn_looks(world, emitter);
+            }
+            world->store.has_looks[emitter] = true;
+        } else if (workers->awake && is_expected(world, emitter, world->ledger->head.tick - 1)) {
+            workers->moves[unstored++] = (dc_move){.emitter = emitter, .packing = DC_PACK_AT_START};
+        }
+    }
+    if (unstored > 0) {
+        dc_workers_store_looks(world, unstored);
+    }
+    workers->readers.round++;
+    workers->readers.any = false;
 }

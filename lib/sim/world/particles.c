@@ -40,6 +40,24 @@ uint32_t dc_particle_id(const dc_live *live, const dc_plan *plan, uint32_t key) 
     return dc_id_of_key(dc_key_base(live, plan), key);
 }
 
+uint32_t dc_mortal_count(const dc_batch *batch) {
+    const uint32_t *clocks = dc_words(batch, DC_COLUMN_CLOCK);
+    uint32_t shortest = DC_CLOCK_LIFE;
+    for (uint32_t i = batch->count - DC_MIN(batch->count, DC_CHUNK); i < batch->count; i++) {
+        shortest = DC_MIN(shortest, clocks[i] & DC_CLOCK_LIFE);
+    }
+    uint32_t low = 0;
+    for (uint32_t high = batch->count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (dc_clock_age(clocks[middle]) + 2 >= shortest) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
 dc_vec3 dc_particle_position(const dc_live *live, const dc_batch *batch, uint32_t index) {
     dc_vec3 origin = dc_position_metres(live->origin);
     return (dc_vec3){origin.x + dc_floats(batch, DC_COLUMN_X)[index], origin.y + dc_floats(batch, DC_COLUMN_Y)[index],

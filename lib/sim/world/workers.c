@@ -7,7 +7,9 @@
 #include "lib/sim/kernel/walls.h"
 #include "lib/sim/world/world_state.h"
 
-enum { MOST_WEIGHT = 16 };
+enum { MOST_WEIGHT = 16, BIRTH_WEIGHT = 10, BATCH_WEIGHT = 64 }; /* in plain particles */
+
+enum { LEAST_PIECE = 4 * DC_WIDEST };
 
 static size_t move_room(const dc_world *world) {
     return world->pack->tables.emitters_count + 1U;
@@ -21,13 +23,17 @@ static size_t piece_room(const dc_world *world) {
 dc_status dc_world_use_tasks(dc_world *world, const dc_tasks *tasks, dc_error *error) {
     dc_workers *workers = &world->workers;
     workers->tasks = *tasks;
+    if (!dc_readers_prepare(world)) {
+        return DC_FAIL_MEMORY(error);
+    }
     if (!dc_tasks_are_lent(tasks)) {
         return DC_OK;
     }
+    workers->move_of = dc_allocate(&world->allocator, move_room(world), sizeof *workers->move_of);
     workers->moves = dc_allocate_raw(&world->allocator, move_room(world), sizeof *workers->moves);
     workers->pieces = dc_allocate_raw(&world->allocator, piece_room(world), sizeof *workers->pieces);
     workers->items = dc_allocate_raw(&world->allocator, piece_room(world) + 1, sizeof *workers->items);
-    return workers->moves && workers->pieces && workers->items ? DC_OK : DC_FAIL_MEMORY(error);
+    return workers->move_of && workers->moves && workers->pieces && workers->items ? DC_OK : DC_FAIL_MEMORY(error);
 }
 
 bool dc_workers_enter_level(dc_world *world) {
@@ -40,7 +46,9 @@ bool dc_workers_enter_level(dc_world *world) {
 }
 
 void dc_workers_free(dc_world *world) {
-    void *blocks[] = {world->workers.moves, world->workers.pieces, world->workers.items, world->workers.boxes};
+    const dc_workers *workers = &world->workers;
+    void *blocks[] = {workers->move_of, workers->moves, workers->pieces,
+                      workers->items,   workers->boxes, workers->readers.notes};
     for (size_t i = 0; i < DC_COUNT(blocks); i++) {
         dc_release(&world->allocator, blocks[i]);
     }
@@ -48,10 +56,12 @@ void dc_workers_free(dc_world *world) {
 
 size_t dc_workers_bytes(const dc_world *world) {
     const dc_workers *workers = &world->workers;
+    size_t notes = workers->readers.notes ? move_room(world) * sizeof(dc_look_note) : 0;
     if (!workers->moves) {
-        return 0;
+        return notes;
     }
-    return move_room(world) * sizeof(dc_move) + piece_room(world) * (sizeof(dc_piece) + sizeof(uint32_t)) +
+    return notes + move_room(world) * (sizeof(dc_move) + sizeof(uint32_t)) +
+           piece_room(world) * (sizeof(dc_piece) + sizeof(uint32_t)) +
            (workers->boxes ? (workers->tasks.workers - 1) * sizeof(dc_box_cache) : 0);
 }
 
@@ -92,7 +102,8 @@ bool dc_workers_are_worth_waking(const dc_world *world) {
  */
 static void add_piece(dc_workers *workers, const dc_batch *batch, dc_move move, uint32_t first, uint32_t end) {
     uint32_t start = first == batch->head ? 0 : first;
-    dc_piece piece = {*batch, move};
+    dc_piece piece = {*batch, move, start};
+    piece.move.births = end == batch->head + batch->count ? move.births : 0;
     piece.batch.words += start;
     piece.batch.head = first - start;
     piece.batch.count = end - first;
@@ -103,25 +114,6 @@ static void end_item(dc_workers *workers) {
     if (workers->piece_count > workers->items[workers->item_count]) {
         workers->items[++workers->item_count] = workers->piece_count;
     }
-}
-
-/* How many of the oldest are old enough to die, going by the lives of the newest. A wrong guess only costs time. */
-static uint32_t mortal_count(const dc_batch *batch) {
-    const uint32_t *clocks = dc_words(batch, DC_COLUMN_CLOCK);
-    uint32_t shortest = DC_CLOCK_LIFE;
-    for (uint32_t i = batch->count - DC_MIN(batch->count, DC_CHUNK); i < batch->count; i++) {
-        shortest = DC_MIN(shortest, clocks[i] & DC_CLOCK_LIFE);
-    }
-    uint32_t low = 0;
-    for (uint32_t high = batch->count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (dc_clock_age(clocks[middle]) + 2 >= shortest) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
 }
 
 typedef enum packing_order { ALL_AT_START, ALL_AT_END, MEETING, MEETING_THE_NEXT } packing_order;
@@ -145,39 +137,54 @@ static void cut_evenly(dc_workers *workers, const dc_batch *batch, dc_move move,
 static void cut(dc_world *world, dc_move move, uint32_t workers_wanted, uint32_t most_pieces) {
     dc_workers *workers = &world->workers;
     const dc_batch *batch = &world->store.batches[move.emitter];
-    bool all_at_start = has_rig_pass(&world->pack->plans[move.emitter]) || move.packing == DC_PACK_AT_START;
+    const bool rigged = has_rig_pass(&world->pack->plans[move.emitter]);
     uint32_t first = batch->head;
     uint32_t end = batch->head + batch->count;
+    /* The newborn come before the pieces are joined, so room for them is made a tick early. */
+    bool all_at_start = rigged || move.packing == DC_PACK_AT_START || batch->stride - end < 2 * move.births + DC_WIDEST;
     move.packing = DC_PACK_AT_START;
     end_item(workers);
-    if (first % DC_WIDEST != 0) {
+    if (rigged && first % DC_WIDEST != 0) {
         first += DC_WIDEST - first % DC_WIDEST;
         add_piece(workers, batch, move, batch->head, first);
     }
-    uint32_t mortal = all_at_start ? batch->count : mortal_count(batch);
+    uint32_t mortal = rigged ? batch->count : dc_mortal_count(batch);
     if (mortal >= batch->count / 2) {
         cut_evenly(workers, batch, move, first, end, workers_wanted, all_at_start ? ALL_AT_START : MEETING);
         return;
     }
     /* The young leave no gaps, however they are cut. The old take about twice as long each, since they are moved up. */
-    uint32_t young = first + (mortal / DC_WIDEST + 1) * DC_WIDEST;
+    uint32_t young = ((first + mortal) / DC_WIDEST + 2) * DC_WIDEST;
     uint64_t shares = (2ULL * mortal * workers_wanted + (batch->count + mortal) / 2) / (batch->count + mortal);
-    cut_evenly(workers, batch, move, first, young, (uint32_t)DC_MAX(shares, 1), MEETING_THE_NEXT);
-    cut_evenly(workers, batch, move, young, end, most_pieces, ALL_AT_END);
+    cut_evenly(workers, batch, move, first, young, (uint32_t)DC_MAX(shares, 1),
+               all_at_start ? ALL_AT_START : MEETING_THE_NEXT);
+    cut_evenly(workers, batch, move, young, end, most_pieces, all_at_start ? ALL_AT_START : ALL_AT_END);
 }
 
-static void list_items(dc_world *world, const dc_move *moves, uint32_t count, uint64_t total) {
+static uint64_t work_with_births(const dc_world *world, const dc_move *move) {
+    return work_of(world, move->emitter) + (uint64_t)move->births * BIRTH_WEIGHT + BATCH_WEIGHT;
+}
+
+/* Of the moves that have been put off, or of the others. */
+static void list_items(dc_world *world, const dc_move *moves, uint32_t count, bool put_off) {
     dc_workers *workers = &world->workers;
+    uint64_t total = 0;
+    for (const dc_move *move = moves; move < moves + count; move++) {
+        total += move->put_off == put_off ? work_with_births(world, move) : 0;
+    }
     uint32_t threads = workers->tasks.workers;
     uint64_t item_work =
         DC_MAX(total / ((uint64_t)threads * DC_ITEMS_A_WORKER), dc_tasks_least_work(&workers->tasks) / 8U) + 1;
     int64_t gathered = 0;
     workers->piece_count = workers->item_count = workers->items[0] = 0;
     for (const dc_move *move = moves; move < moves + count; move++) {
+        if (move->put_off != put_off) {
+            continue;
+        }
         const dc_batch *batch = &world->store.batches[move->emitter];
-        uint64_t work = work_of(world, move->emitter);
-        uint32_t most_pieces = (uint32_t)DC_MIN((work + item_work / 2) / item_work, batch->count / (4U * DC_WIDEST));
-        if (most_pieces > 1) {
+        uint64_t work = work_with_births(world, move);
+        if (2 * work >= 3 * item_work && batch->count >= 2 * LEAST_PIECE) {
+            uint32_t most_pieces = (uint32_t)DC_MIN((work + item_work / 2) / item_work, batch->count / LEAST_PIECE);
             uint64_t wanted = DC_MAX((work * threads + total / 2) / total, 2);
             cut(world, *move, (uint32_t)DC_MIN(wanted, most_pieces), most_pieces);
             gathered = 0;
@@ -206,6 +213,13 @@ static void keep_from_neighbour(const dc_plan *plan, dc_piece *piece) {
     }
 }
 
+/* The last worker's share runs backwards. It then starts with a large batch's births, which cannot be cut, and ends
+ * with the pieces that are next to its neighbour's. */
+static const uint32_t *pieces_of(const dc_workers *workers, uint32_t item) {
+    uint32_t last_share = workers->item_count * (workers->tasks.workers - 1) / workers->tasks.workers;
+    return workers->items + (item < last_share ? item : last_share + (workers->item_count - 1 - item));
+}
+
 static void move_item(void *context, uint32_t item, uint32_t worker) {
     const dc_world *world = context;
     const dc_workers *workers = &world->workers;
@@ -216,10 +230,18 @@ static void move_item(void *context, uint32_t item, uint32_t worker) {
         own.boxes = &workers->boxes[worker - 1];
         scene = &own;
     }
-    for (uint32_t i = workers->items[item]; i < workers->items[item + 1]; i++) {
-        dc_piece *piece = &workers->pieces[i];
-        keep_from_neighbour(&world->pack->plans[piece->move.emitter], piece);
-        dc_world_move_particles(world, scene, &piece->move, &piece->batch);
+    const uint32_t *pieces = pieces_of(workers, item);
+    for (uint32_t i = pieces[0]; i < pieces[1]; i++) {
+        dc_piece piece = workers->pieces[i];
+        if (piece.move.births > 0) {
+            dc_fetch_births(world, &piece.move);
+        }
+        keep_from_neighbour(&world->pack->plans[piece.move.emitter], &piece);
+        dc_world_move_particles(world, scene, &piece.move, &piece.batch);
+        if (piece.move.births > 0) {
+            dc_bear_in_piece(world, scene, &piece);
+        }
+        workers->pieces[i] = piece;
     }
 }
 
@@ -249,15 +271,17 @@ static uint32_t plan_joining(dc_batch *batch, dc_piece *pieces, uint32_t count) 
 }
 
 /* A step keeps the columns of size and colour only for some emitters. */
-static bool is_kept(const dc_plan *plan, uint32_t column) {
-    bool is_color = column == DC_COLUMN_RED_GREEN || column == DC_COLUMN_BLUE_ALPHA;
-    return column == DC_COLUMN_SIZE ? plan->stores_size : is_color ? plan->stores_look : column < plan->columns;
+static bool is_kept(const dc_plan *plan, const dc_move *move, uint32_t column) {
+    if (column < DC_COLUMN_SIZE || column >= DC_COLUMN_SIZE + DC_LOOK_COLUMNS) {
+        return column < plan->columns;
+    }
+    return move->stores_looks || (column == DC_COLUMN_SIZE ? plan->stores_size : plan->stores_look);
 }
 
 static void move_column(const dc_world *world, const dc_piece *piece, uint32_t column, bool upwards) {
     const dc_batch *batch = &piece->batch;
     if (piece->destination && (piece->destination > dc_words(batch, 0)) == upwards &&
-        is_kept(&world->pack->plans[piece->move.emitter], column)) {
+        is_kept(&world->pack->plans[piece->move.emitter], &piece->move, column)) {
         memmove(piece->destination + (size_t)column * batch->stride, dc_words(batch, column),
                 batch->count * sizeof(uint32_t));
     }
@@ -290,20 +314,81 @@ static void join(dc_world *world) {
     dc_tasks_run(moving < dc_tasks_least_work(&workers->tasks) ? &alone : &workers->tasks, join_column, columns, world);
 }
 
-void dc_workers_move(dc_world *world, const dc_move *moves, uint32_t count) {
+static uint64_t work_left(const dc_world *world, const dc_move *moves, uint32_t count) {
     uint64_t total = 0;
     for (uint32_t i = 0; i < count; i++) {
-        total += work_of(world, moves[i].emitter);
+        total += moves[i].put_off ? 0 : work_of(world, moves[i].emitter);
     }
-    if (total < dc_tasks_least_work(&world->workers.tasks)) {
-        for (const dc_move *move = moves; move < moves + count; move++) {
-            dc_world_move_particles(world, &world->scene, move, &world->store.batches[move->emitter]);
-        }
-        return;
-    }
-    list_items(world, moves, count, total);
+    return total;
+}
+
+static void move_together(dc_world *world, const dc_move *moves, uint32_t count, bool put_off) {
+    list_items(world, moves, count, put_off);
     dc_tasks_run(&world->workers.tasks, move_item, world->workers.item_count, world);
     join(world);
+}
+
+void dc_workers_move(dc_world *world, const dc_move *moves, uint32_t count) {
+    if (work_left(world, moves, count) >= dc_tasks_least_work(&world->workers.tasks)) {
+        move_together(world, moves, count, false);
+        return;
+    }
+    for (const dc_move *move = moves; move < moves + count; move++) {
+        if (!move->put_off) {
+            dc_world_move_particles(world, &world->scene, move, &world->store.batches[move->emitter]);
+        }
+    }
+}
+
+/* ---- Moving with the births ---- */
+
+/* Nothing looks at such a batch, or at its pool, before the first births of the tick. */
+static bool can_be_put_off(const dc_world *world, const dc_move *move) {
+    const dc_plan *plan = &world->pack->plans[move->emitter];
+    return plan->generation == 0 && !move->keeps_dead && !has_rig_pass(plan);
+}
+
+void dc_workers_put_off(dc_world *world, uint32_t count) {
+    dc_workers *workers = &world->workers;
+    uint64_t later = 0;
+    uint64_t now = 0;
+    for (uint32_t span = 0; span < world->span_count; span++) {
+        now += work_of(world, world->spans[span]);
+    }
+    for (const dc_move *move = workers->moves; move < workers->moves + count; move++) {
+        later += can_be_put_off(world, move) ? work_of(world, move->emitter) : 0;
+    }
+    now -= later;
+    /* The rest must be worth a task of their own, or be too few to matter. */
+    uint64_t least = dc_tasks_least_work(&workers->tasks);
+    if (later < least || (now < least && now > later / 8)) {
+        return;
+    }
+    workers->put_off_end = count;
+    for (uint32_t i = 0; i < count; i++) {
+        workers->moves[i].put_off = can_be_put_off(world, &workers->moves[i]);
+        workers->move_of[workers->moves[i].emitter] = i;
+    }
+}
+
+void dc_workers_catch_up(dc_world *world) {
+    dc_workers *workers = &world->workers;
+    dc_offer_births(world);
+    move_together(world, workers->moves, workers->put_off_end, true);
+    for (const dc_piece *piece = workers->pieces; piece < workers->pieces + workers->piece_count; piece++) {
+        workers->moves[workers->move_of[piece->move.emitter]].borne = piece->move.borne;
+    }
+    for (const dc_move *move = workers->moves; move < workers->moves + workers->put_off_end; move++) {
+        if (move->put_off) {
+            world->store.arenas[world->pack->plans[move->emitter].pool].count +=
+                world->store.batches[move->emitter].count - move->count_before;
+        }
+    }
+    dc_count_births(world);
+    workers->put_off_end = 0;
+    for (uint32_t pool = 0; pool <= DC_POOL_SIGHT; pool++) {
+        dc_store_evict(&world->store, pool, DC_CHUNK);
+    }
 }
 
 /* ---- Size and colour ---- */
@@ -312,28 +397,18 @@ static void store_looks(void *context, uint32_t item, uint32_t worker) {
     (void)worker;
     const dc_world *world = context;
     const dc_workers *workers = &world->workers;
-    for (uint32_t i = workers->items[item]; i < workers->items[item + 1]; i++) {
+    const uint32_t *pieces = pieces_of(workers, item);
+    for (uint32_t i = pieces[0]; i < pieces[1]; i++) {
         dc_world_store_looks(world, workers->pieces[i].move.emitter, &workers->pieces[i].batch);
     }
 }
 
-void dc_workers_store_looks(dc_world *world) {
+void dc_workers_store_looks(dc_world *world, uint32_t count) {
     dc_workers *workers = &world->workers;
-    uint32_t count = 0;
-    uint64_t total = 0;
-    workers->looks_were_read = false;
-    /* In the order of the step, so that a batch is likely to go to the worker whose cache holds it. */
-    for (uint32_t span = world->span_count; span-- > 0;) {
-        uint32_t emitter = world->spans[span];
-        if (!world->pack->plans[emitter].stores_look) {
-            workers->moves[count++] = (dc_move){.emitter = emitter, .packing = DC_PACK_AT_START};
-            total += work_of(world, emitter);
-        }
-    }
-    if (total < dc_tasks_least_work(&workers->tasks)) {
+    if (work_left(world, workers->moves, count) < dc_tasks_least_work(&workers->tasks)) {
         return;
     }
-    list_items(world, workers->moves, count, total);
+    list_items(world, workers->moves, count, false);
     dc_tasks_run(&workers->tasks, store_looks, workers->item_count, world);
     for (uint32_t i = 0; i < count; i++) {
         world->store.has_looks[workers->moves[i].emitter] = true;

@@ -97,7 +97,9 @@ static void sweep(dc_world *world, uint32_t emitter) {
 static dc_move begin_move(const dc_world *world, uint32_t emitter) {
     const dc_plan *plan = &world->pack->plans[emitter];
     const dc_batch *batch = &world->store.batches[emitter];
-    return (dc_move){emitter, batch->count, packing_for(batch), plan->watched || dc_some_die_young(plan, batch)};
+    bool keeps_dead = plan->watched || dc_some_die_young(plan, batch);
+    return (dc_move){emitter, batch->count, packing_for(batch), keeps_dead,
+                     world->workers.readers.any && !keeps_dead && dc_move_stores_looks(world, emitter)};
 }
 
 DC_INLINE void move_particles(const dc_world *world, const dc_scene *scene, const dc_move *move, dc_batch *batch) {
@@ -113,6 +115,9 @@ DC_INLINE void move_particles(const dc_world *world, const dc_scene *scene, cons
     }
     dc_remember_places(plan, batch);
     world->kernel->advance(plan, scene, batch, move->keeps_dead ? DC_KEEP_THE_DEAD : move->packing);
+    if (move->stores_looks) {
+        world->kernel->store_looks(plan, batch);
+    }
 }
 
 void dc_world_move_particles(const dc_world *world, const dc_scene *scene, const dc_move *move, dc_batch *batch) {
@@ -150,7 +155,7 @@ DC_NOINLINE static void move_families(dc_world *world) {
 }
 
 /* Moves every batch, with a task for each generation of the families. Returns the moves of the other batches, last span
- * first, which have not been ended. */
+ * first, which have not been ended. Ending one that was put off does nothing. */
 DC_NOINLINE static const dc_move *move_on_workers(dc_world *world) {
     const dc_plan *plans = world->pack->plans;
     dc_move *moves = world->workers.moves;
@@ -160,6 +165,7 @@ DC_NOINLINE static const dc_move *move_on_workers(dc_world *world) {
             moves[others++] = begin_move(world, world->spans[i]);
         }
     }
+    dc_workers_put_off(world, others);
     for (uint32_t span = 0, first = 0; span < world->span_count; first = others) {
         uint32_t end = others;
         for (; span < world->span_count; span++) {
@@ -180,7 +186,8 @@ DC_NOINLINE static const dc_move *move_on_workers(dc_world *world) {
 }
 
 static void advance_batches(dc_world *world) {
-    const dc_move *moved = dc_workers_are_worth_waking(world) ? move_on_workers(world) : NULL;
+    world->workers.awake = dc_workers_are_worth_waking(world);
+    const dc_move *moved = world->workers.awake ? move_on_workers(world) : NULL;
     if (!moved && world->store.has_families) {
         move_families(world);
     }
@@ -274,8 +281,8 @@ void dc_world_run_particles(dc_world *world) {
 void dc_world_finish_tick(dc_world *world) {
     dc_world_list_spans(world);
     dc_world_tint(world);
-    if (world->workers.looks_were_read) {
-        dc_workers_store_looks(world);
+    if (world->workers.readers.any) {
+        dc_world_finish_looks(world);
     }
 }
 

@@ -3,6 +3,7 @@
 #include "detcord/draw.h"
 #include "detcord/replay.h"
 #include "lib/base/support.h"
+#include "lib/sim/world/world_state.h"
 #include "tests/unit/sim/stage.h"
 #include "tests/unit/threads/scheduler.h"
 
@@ -141,6 +142,12 @@ static void run(pair *both, int ticks) {
             notices[i] = dc_world_notices(both->worlds[i], &counts[i]);
         }
         ck_assert_uint_eq(dc_world_digest(both->worlds[0]), dc_world_digest(both->worlds[1]));
+        dc_world_stats stats[2];
+        dc_world_get_stats(both->worlds[0], &stats[0]);
+        dc_world_get_stats(both->worlds[1], &stats[1]);
+        ck_assert_uint_eq(stats[0].born, stats[1].born);
+        expect_same("pools' counts", stats[0].alive, stats[1].alive, sizeof stats->alive);
+        expect_same("pools' losses", stats[0].evicted, stats[1].evicted, sizeof stats->evicted);
         ck_assert_uint_eq(counts[0], counts[1]);
         for (uint32_t i = 0; i < counts[0]; i++) {
             expect_same("notices' places", &notices[0][i].at, &notices[1][i].at, sizeof(dc_vec3));
@@ -225,6 +232,78 @@ START_TEST(one_large_emitter_is_cut_and_joined_whether_or_not_the_drawer_has_roo
 }
 END_TEST
 
+/* No life is brief, so the moves wait for the births. The pool overflows, some fountains are far and thinned, and the
+ * prewarmed one cannot wait in the queue. */
+static const char streams[] = JSON({
+    "stream" : {
+        "values" : {"alive" : 100},
+        "emitters" : {
+            "water" : {
+                "rate" : "alive / 0.4",
+                "loop" : true,
+                "life" : [ 0.3, 0.5 ],
+                "speed" : [ 2, 4 ],
+                "gravity" : 9.8,
+                "size_over_life" : [ 1, 0.25 ]
+            },
+            "spray" : {"rate" : "alive", "loop" : true, "life" : [ 0.15, 0.5 ], "speed" : 1, "wind" : 1}
+        }
+    },
+    "warm" : {"emitters" : {"mist" : {"rate" : 300, "loop" : true, "life" : 0.5, "prewarm" : 0.5}}}
+});
+
+START_TEST(births_on_workers_are_those_of_one_thread_in_a_full_pool) {
+    stage s = stage_open(streams);
+    pair both;
+    open_pair(&both, _i, s.ledger, "high");
+    for (uint32_t round = 0; round < 6; round++) {
+        apply(&both, (dc_command){.op = DC_OP_PLAY,
+                                  .effect = (uint16_t)dc_pack_find(s.pack, "stream"),
+                                  .handle = ++both.handles,
+                                  .band = (uint8_t)(round % DC_BAND_COUNT),
+                                  .value_mask = 1,
+                                  .values = {2500}});
+        run(&both, 12);
+        play(&both, dc_pack_find(s.pack, "warm"), 0, 0);
+        run(&both, 3);
+    }
+    dc_world_stats stats;
+    dc_world_get_stats(both.worlds[1], &stats);
+    ck_assert_uint_gt(stats.evicted[DC_POOL_NORMAL], 0);
+    ck_assert_uint_gt(both.worlds[1]->workers.born, stats.born / 4);
+    close_pair(&both);
+    stage_close(&s);
+}
+END_TEST
+
+START_TEST(moves_births_and_the_looks_of_a_reader_take_one_task_a_tick) {
+    enum { TICKS = 100 };
+    scheduler shuffler = {.workers = 2};
+    stage s = stage_open(streams);
+    s.def.tasks = scheduler_tasks(&shuffler);
+    s.def.tasks.least_work = 0;
+    dc_profile_preset(&s.def.view.profile, "unlimited");
+    stage_reset(&s);
+    dc_command command = stage_trigger(&s, "stream", 0, 0, 0);
+    command.value_mask = 1;
+    command.values[0] = 40000;
+    stage_apply(&s, command);
+    for (int tick = -60; tick < TICKS; tick++) {
+        shuffler.tasks = tick == 0 ? 0 : shuffler.tasks;
+        stage_run(&s, 1);
+        for (uint32_t span = 0; span < dc_world_span_count(s.world); span++) {
+            ck_assert(tick < 0 || s.world->store.has_looks[s.world->spans[span]]);
+            dc_world_span(s.world, span, &(dc_span){0});
+        }
+    }
+    /* A second one closes gaps, when a batch that was cut has run out of room. */
+    ck_assert_uint_lt(shuffler.tasks, TICKS * 3 / 2);
+    stage_run(&s, 2);
+    ck_assert(!s.world->store.has_looks[s.world->spans[0]]);
+    stage_close(&s);
+}
+END_TEST
+
 START_TEST(only_a_large_world_wakes_threads_and_its_step_allocates_nothing) {
     scheduler shuffler = {.workers = 4};
     meter used = {0};
@@ -257,6 +336,7 @@ static TCase *case_of_lenders(const char *name, int first, int end) {
     TCase *tests = tcase_create(name);
     tcase_add_loop_test(tests, crowds_of_every_feature_step_and_fill_the_same, GOLDENS * first, GOLDENS * end);
     tcase_add_loop_test(tests, one_large_emitter_is_cut_and_joined_whether_or_not_the_drawer_has_room, first, end);
+    tcase_add_loop_test(tests, births_on_workers_are_those_of_one_thread_in_a_full_pool, first, end);
     return tests;
 }
 
@@ -266,6 +346,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(shuffled, a_recording_has_the_same_digests_with_threads, 0, GOLDENS);
     tcase_add_loop_test(shuffled, the_built_in_effects_step_and_fill_the_same, 1, 3);
     tcase_add_test(shuffled, only_a_large_world_wakes_threads_and_its_step_allocates_nothing);
+    tcase_add_test(shuffled, moves_births_and_the_looks_of_a_reader_take_one_task_a_tick);
     suite_add_tcase(suite, shuffled);
     suite_add_tcase(suite, case_of_lenders("real", 0, 1));
     return suite;
