@@ -20,14 +20,29 @@ void dc_world_look_back(const dc_world *world, dc_look_back ask, dc_between *out
     }
 }
 
+/* Whether a younger particle than `ticks` can lie at or before `index`. A batch is in the order of seniority, and a
+ * prewarmed particle is older than its seniority says. */
+DC_INLINE bool may_hold_younger(const dc_plan *plan, const dc_batch *batch, uint32_t index, uint32_t age,
+                                uint32_t ticks) {
+    return age < ticks || (plan->early && dc_seniority(plan, batch, index) < ticks);
+}
+
 bool dc_some_die_young(const dc_plan *plan, const dc_batch *batch) {
     const uint32_t *clocks = dc_words(batch, DC_COLUMN_CLOCK);
-    for (uint32_t i = batch->count; plan->may_die_young && i-- > 0 && dc_clock_age(clocks[i]) < DC_BRIEF_TICKS;) {
-        if (!dc_clock_is_alive(plan, clocks[i] + (1U << DC_CLOCK_AGE_SHIFT))) {
+    for (uint32_t i = batch->count; plan->may_die_young && i-- > 0;) {
+        uint32_t age = dc_clock_age(clocks[i]);
+        if (!may_hold_younger(plan, batch, i, age, DC_BRIEF_TICKS)) {
+            break;
+        }
+        if (age < DC_BRIEF_TICKS && !dc_clock_is_alive(plan, clocks[i] + (1U << DC_CLOCK_AGE_SHIFT))) {
             return true;
         }
     }
     return false;
+}
+
+static bool has_died_young(const dc_plan *plan, uint32_t clock) {
+    return dc_clock_age(clock) <= DC_BRIEF_TICKS && !dc_clock_is_alive(plan, clock);
 }
 
 static bool shows(const dc_between *looks, uint32_t row) {
@@ -77,7 +92,7 @@ static void keep_glimpses(dc_world *world, uint32_t emitter, uint32_t first, uin
     for (uint32_t row = 0, index = first; row < count; row++, index++) {
         uint32_t clock = dc_words(batch, DC_COLUMN_CLOCK)[index];
         uint32_t slot = dc_words(batch, DC_COLUMN_SLOT)[index];
-        if (dc_clock_is_alive(plan, clock) || world->ledger->lives[slot].hidden) {
+        if (!has_died_young(plan, clock) || world->ledger->lives[slot].hidden) {
             continue;
         }
         if (slot != known) {
@@ -107,8 +122,11 @@ void dc_world_keep_glimpses(dc_world *world, uint32_t emitter) {
     const uint32_t *clocks = dc_words(batch, DC_COLUMN_CLOCK);
     uint32_t first = 0;
     uint32_t end = 0;
-    for (uint32_t i = batch->count; plan->may_die_young && i-- > 0 && dc_clock_age(clocks[i]) <= DC_BRIEF_TICKS;) {
-        if (!dc_clock_is_alive(plan, clocks[i])) {
+    for (uint32_t i = batch->count; plan->may_die_young && i-- > 0;) {
+        if (!may_hold_younger(plan, batch, i, dc_clock_age(clocks[i]), DC_BRIEF_TICKS + 1)) {
+            break;
+        }
+        if (has_died_young(plan, clocks[i])) {
             end = DC_MAX(end, i + 1);
             first = i;
         }
