@@ -12,14 +12,18 @@ void dc_world_note_tick(dc_world *world) {
     dc_past_ticks *past = &world->past;
     uint32_t tick = ledger->head.tick;
     uint32_t fronts = world->scene.front_count;
-    bool is_lost = ledger->layout.changed || ledger->head.rooms_moved || ledger->ground.changed.any ||
-                   fronts > DC_PAST_FRONTS || world->budget < DC_TICK_BUDGET / 2;
+    /* A late effect would need more of such a tick than is kept here. */
+    bool is_lost =
+        ledger->layout.changed || ledger->head.rooms_moved || ledger->ground.changed.any || fronts > DC_PAST_FRONTS;
     past->first = is_lost ? tick + 1 : past->end == tick ? past->first : tick;
     past->end = tick + 1;
     dc_past_tick *noted = &past->of[tick % DC_LAG_TICKS];
     for (uint32_t pool = 0; pool < world->store.arena_count; pool++) {
         noted->particles[pool] = world->store.arenas[pool].count;
     }
+    noted->births = DC_TICK_BUDGET - world->budget;
+    noted->shocks = ledger->head.shock_count;
+    noted->digs = ledger->ground.digs.count;
     noted->front_count = is_lost ? 0 : fronts;
     for (uint32_t i = 0; i < noted->front_count; i++) {
         noted->fronts[i] = world->scene.fronts[i];
@@ -54,8 +58,8 @@ static bool can_run_alone(const dc_pack *pack, uint32_t effect) {
     return true;
 }
 
-/* False if it has so many shocks that some might have ended early. */
-static bool set_scene(dc_scene *scene, const dc_past_tick *past, const dc_late_effect *late) {
+/* The others' fronts of that tick, and then its own. */
+static void set_scene(dc_scene *scene, const dc_past_tick *past, const dc_late_effect *late) {
     const dc_ledger *ledger = late->ledger;
     dc_scene_begin(scene, ledger, late->now - ledger->head.tick);
     for (uint32_t i = 0; i < past->front_count; i++) {
@@ -65,26 +69,42 @@ static bool set_scene(dc_scene *scene, const dc_past_tick *past, const dc_late_e
         const dc_front front = dc_shock_front(ledger, &ledger->shocks[i]);
         dc_scene_add_front(scene, &front);
     }
-    return scene->front_count <= DC_PAST_FRONTS;
 }
 
+/* False if a birth or a landing was lost for want of room. */
 static bool run_alone(const dc_world *world, dc_world *scratch, const dc_late_effect *late) {
     dc_ledger *ledger = late->ledger;
     dc_listener *listener = ledger->listener;
-    bool sound = true;
     ledger->listener = NULL;
     while (ledger->head.tick < late->now) {
         dc_late_effect_begin_tick(late);
-        sound &= set_scene(&scratch->scene, &world->past.of[ledger->head.tick % DC_LAG_TICKS], late);
+        set_scene(&scratch->scene, &world->past.of[ledger->head.tick % DC_LAG_TICKS], late);
         dc_world_run_particles(scratch);
         dc_late_effect_end_tick(late);
         dc_world_finish_tick(scratch);
     }
     ledger->listener = listener;
-    return sound && scratch->tally.births_refused == 0 && scratch->tally.notices_dropped == 0;
+    return scratch->tally.births_refused == 0 && scratch->tally.notices_dropped == 0;
 }
 
 /* ---- Joining the others ---- */
+
+_Static_assert(DC_MOST_ARENAS <= 32, "a word has a bit for each pool");
+
+/* Adds the effect's births, shocks and digs to the past. False if one of its ticks might then have passed a limit, and
+ * so have lost some of another effect's. Births can be refused before the budget is quite used up. */
+static bool stays_within_limits(dc_world *world, const dc_world *scratch, const dc_late_effect *late) {
+    const dc_ledger *ledger = late->ledger;
+    bool within = true;
+    for (uint32_t tick = late->start; tick < late->now; tick++) {
+        dc_past_tick *past = &world->past.of[tick % DC_LAG_TICKS];
+        past->births += scratch->past.of[tick % DC_LAG_TICKS].births;
+        past->shocks += ledger->head.shock_count - late->shocks;
+        past->digs += ledger->ground.digs.count - late->digs;
+        within &= past->births <= DC_TICK_BUDGET / 2 && past->shocks <= DC_MAX_SHOCKS && past->digs <= DC_MOST_DIGS;
+    }
+    return within;
+}
 
 /* What a pool keeps does not depend on how often it drops its oldest within one tick. But if it would have dropped some
  * in an earlier tick, there may be room for them by now. Adds the effect's particles to the past, and returns a bit for
@@ -194,7 +214,6 @@ static void empty(dc_world *scratch) {
         scratch->store.arenas[pool].has_far = false;
     }
     scratch->span_count = scratch->glimpses.count = 0;
-    scratch->tally = (dc_tally){0};
 }
 
 DC_NOINLINE static dc_late_outcome play_late(dc_world *world, const dc_command *play, uint32_t tick,
@@ -205,9 +224,8 @@ DC_NOINLINE static dc_late_outcome play_late(dc_world *world, const dc_command *
         return DC_LATE_FAILED;
     }
     scratch->pack = scratch->store.pack = world->pack;
-    empty(scratch);
     bool sound = run_alone(world, scratch, &late);
-    sound &= dc_late_effect_end(&late) && scratch->past.first <= tick;
+    sound &= dc_late_effect_end(&late) && stays_within_limits(world, scratch, &late);
     dc_late_outcome outcome = sound ? merge(world, scratch, tick) : DC_LATE_FAILED;
     empty(scratch);
     return outcome;
@@ -222,12 +240,14 @@ dc_late_outcome dc_world_play_late(dc_world *world, const dc_command *play, uint
     }
     dc_ledger *own_ledger = scratch->ledger;
     dc_box_cache *own_boxes = scratch->scene.boxes;
+    const dc_tally own_tally = scratch->tally;
+    scratch->tally = (dc_tally){0};
     scratch->ledger = world->ledger;
     scratch->scene.boxes = world->scene.boxes;
-    dc_world_forget_past(scratch);
     dc_float_mode mode = dc_float_enter();
     dc_late_outcome outcome = play_late(world, play, tick, scratch);
     dc_float_leave(mode);
+    scratch->tally = own_tally;
     scratch->ledger = own_ledger;
     scratch->scene.boxes = own_boxes;
     return outcome;

@@ -9,6 +9,7 @@ enum { DC_PAST_FRONTS = 32 };
 
 typedef struct dc_past_tick {
     uint32_t particles[DC_MOST_ARENAS]; /* in each pool, before any made way under `max_particles` */
+    uint32_t births, shocks, digs;      /* with those of late effects, which `fronts` lacks */
     uint32_t front_count;
     dc_front fronts[DC_PAST_FRONTS];
 } dc_past_tick;
@@ -33,8 +34,9 @@ typedef enum dc_late_outcome {
     DC_LATE_CROWDED /* likewise, but that a full pool may have kept or may drop other particles */
 } dc_late_outcome;
 
-/* The effect comes after all others of its tick, and the world has the notices of its play. `scratch` is a world with
- * the same pack and view and no particles. Its ledger is left alone, and it gets the notices of the landings. */
+/* The effect comes after all others, so it is exact only if none has been played in a later tick. The world gets the
+ * notices of its play. `scratch` is a world with the same pack and view and no particles. Its ledger and its stats are
+ * left alone, and it gets the notices of the landings. */
 dc_late_outcome dc_world_play_late(dc_world *world, const dc_command *play, uint32_t tick, dc_world *scratch);
 
 #endif

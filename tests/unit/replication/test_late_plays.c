@@ -1,6 +1,7 @@
 /* A world that is told of each play a few ticks late, beside one that is told on time. */
 #include "detcord/catalog.h"
 #include "lib/base/support.h"
+#include "lib/sim/ledger/optional.h"
 #include "lib/sim/ledger/surroundings.h"
 #include "lib/sim/world/world_state.h"
 #include "tests/support/suite.h"
@@ -29,6 +30,16 @@ static const char awkward[] = "{\"format\": 2, \"effects\": {"
     "\"stain\": {\"timeline\": [{\"mark\": {\"kind\": \"hole\", \"radius\": 0.1, \"life\": 0.3}}]},"
     "\"hail\": {\"emitters\": {\"a\": {\"count\": 30, \"life\": 1, \"speed\": [2, 30], \"ground\": \"stop\","
     "    \"gravity\": 9.8, \"shape\": \"sphere\"}}},"
+    "\"pit\": {\"timeline\": [{\"crater\": {\"radius\": 1, \"depth\": 0.5}}]},"
+    "\"thud\": {\"timeline\": [{\"shock\": {\"radius\": 9, \"speed\": 3, \"time\": 0.02}}]},"
+    "\"flood\": {\"emitters\": {\"a\": {\"count\": 65536, \"life\": 1, \"speed\": 1}}},"
+    "\"blink\": {\"emitters\": {\"a\": {\"count\": 3, \"life\": 0.03, \"speed\": 1, \"space\": \"local\"}}},"
+    "\"warm\": {\"emitters\": {\"a\": {\"rate\": 90, \"prewarm\": 0.5, \"duration\": 0.8, \"life\": 0.6, \"speed\": 2,"
+    "    \"gravity\": 9.8, \"ground\": \"land\", \"sub_emitters\": [{\"emitter\": \"b\", \"on\": \"landing\"}]},"
+    "    \"b\": {\"count\": 2, \"life\": 0.2, \"speed\": 1, \"carried\": true}}},"
+    "\"fizz\": {\"emitters\": {\"a\": {\"rate\": 900, \"prewarm\": 0.5, \"life\": [0.02, 0.4]}}},"
+    "\"screen\": {\"emitters\": {\"a\": {\"rate\": 200, \"duration\": 0.3, \"life\": 1, \"speed\": 2,"
+    "    \"carried\": true, \"blocks_sight\": true}}},"
     "\"few\": {\"emitters\": {\"a\": {\"rate\": 600, \"duration\": 0.5, \"life\": 1, \"max_particles\": 15}}}}}";
 // clang-format on
 
@@ -47,10 +58,12 @@ static dc_pack *bake_built_in(void) {
 }
 
 static dc_command any_play(trial *run) {
-    static const char *const often[] = {"ticker", "mine", "stain", "hail", "few", "m67", "molotov"};
+    static const char *const often[] = {"ticker", "mine", "stain", "hail", "few", "m67", "molotov", "pit", "thud", "blink", "warm", "fizz", "screen"};
     uint64_t *random = &run->random;
-    uint32_t effect = pick(random, 2) ? pick(random, run->pack->tables.effects_count)
-                                      : dc_pack_find(run->pack, often[pick(random, DC_COUNT(often))]);
+    uint32_t effect = pick(random, run->pack->tables.effects_count);
+    if (pick(random, 2) || effect == dc_pack_find(run->pack, "flood")) {
+        effect = dc_pack_find(run->pack, often[pick(random, DC_COUNT(often))]);
+    }
     dc_command play = play_at(effect, ++run->handle, (int32_t)pick(random, 12));
     play.at[1] = (int32_t)pick(random, 2 * DC_UNITS_PER_METRE) - (pick(random, 8) ? 0 : DC_UNITS_PER_METRE);
     play.at[2] = (int32_t)pick(random, 8 * DC_UNITS_PER_METRE);
@@ -61,14 +74,29 @@ static dc_command any_play(trial *run) {
     if (run->pack->tables.format >= 2 && pick(random, 8) == 0) {
         dc_command_set(&play, DC_HAS_COLOR, (const int32_t[DC_MAX_FIELD_PARTS]){255, 100, 50, 255});
     }
+    play.hidden = pick(random, 8) == 0;
+    if (run->pack->tables.format >= 2 && pick(random, 4) == 0 && !dc_effect_shared_because(run->pack, effect)) {
+        play.fields |= pick(random, 2) ? DC_IS_CULLED : DC_IS_WITHHELD;
+    }
     return play;
+}
+
+/* A few are no plays, so that there are also terrain, enclosures, wind and glides. */
+static dc_command any_command(trial *run) {
+    while (pick(&run->random, 8) == 0) {
+        dc_command command = random_command(&run->random, &run->handle);
+        if (command.op != DC_OP_PLAY) {
+            return command;
+        }
+    }
+    return any_play(run);
 }
 
 static void plan_commands(trial *run, bool in_level) {
     for (uint32_t tick = 0; tick < TICKS; tick++) {
         run->counts[tick] = pick(&run->random, 3) ? 0 : 1 + pick(&run->random, MOST_IN_A_TICK) / 2 * 2;
         for (uint32_t i = 0; i < run->counts[tick]; i++) {
-            run->commands[tick][i] = run->is_small ? random_command(&run->random, &run->handle) : any_play(run);
+            run->commands[tick][i] = run->is_small ? random_command(&run->random, &run->handle) : any_command(run);
         }
     }
     if (in_level) {
@@ -170,6 +198,8 @@ static void make_worlds(trial *run) {
     def.levels = scene_levels();
     def.notice_capacity = 1 << 14;
     def.rules.mark_limit = pick(&run->random, 2) ? 2 + pick(&run->random, 12) : def.rules.mark_limit;
+    def.view.reduced = pick(&run->random, 4) == 0;
+    def.view.layers_off = pick(&run->random, 4) ? 0 : pick(&run->random, 8);
     dc_profile_preset(&def.view.profile, "unlimited");
     REQUIRE(dc_world_create(&def, &run->unlimited, NULL) == DC_OK, "no world");
     dc_profile_from_budget(&def.view.profile, (run->is_small ? 1000U : 3000U) << 2 * pick(&run->random, 4));
@@ -234,6 +264,70 @@ START_TEST(so_does_every_built_in_effect_in_both_formats) {
 }
 END_TEST
 
+/* In each, the late plays pass a limit in their own tick, though not by the time that they are heard of. */
+static const struct {
+    const char *effect;
+    uint32_t early, tick, late, now; /* `early` are played in tick 0, and `late` in `tick` */
+} salvos[] = {{"thud", 30, DC_LAG_TICKS, DC_MAX_SHOCKS - 29, 2 * DC_LAG_TICKS},
+              {"pit", 60, 2 * DC_LAG_TICKS, DC_MOST_DIGS - 59, 2 * DC_LAG_TICKS + 1},
+              {"flood", 0, 0, DC_TICK_BUDGET / DC_MAX_BIRTHS + 1, 1}};
+
+START_TEST(late_plays_that_together_would_have_passed_a_limit_are_not_called_exact) {
+    dc_pack *pack = bake_built_in();
+    dc_world_def def;
+    dc_world_def_init(&def, sizeof def);
+    def.pack = pack;
+    dc_world *world = NULL;
+    dc_world *scratch = NULL;
+    ck_assert(dc_world_create(&def, &world, NULL) == DC_OK && dc_world_create(&def, &scratch, NULL) == DC_OK);
+    dc_command play = play_at(dc_pack_find(pack, salvos[_i].effect), 1, 0);
+    for (; play.handle <= salvos[_i].early; play.handle++) {
+        ck_assert_int_eq(dc_world_apply(world, &play, NULL), DC_OK);
+    }
+    while (dc_world_tick(world) < salvos[_i].now) {
+        dc_world_step(world);
+    }
+    uint32_t exact = 0;
+    for (; exact < salvos[_i].late && dc_world_play_late(world, &play, salvos[_i].tick, scratch) == DC_LATE_EXACT;
+         play.handle++) {
+        exact++;
+    }
+    ck_assert_uint_gt(exact, 0);
+    ck_assert_uint_lt(exact, salvos[_i].late);
+    dc_world_destroy(world);
+    dc_world_destroy(scratch);
+    dc_pack_destroy(pack);
+}
+END_TEST
+
+/* Otherwise a late play could not give the same glimpses, since it runs without the other effects. */
+START_TEST(the_prewarmed_particles_of_one_effect_hide_no_glimpse_of_another) {
+    dc_pack *pack = bake_built_in();
+    uint32_t counts[2] = {0};
+    for (uint32_t effects = 1; effects <= 2; effects++) {
+        dc_world_def def;
+        dc_world_def_init(&def, sizeof def);
+        def.pack = pack;
+        dc_world *world = NULL;
+        ck_assert_int_eq(dc_world_create(&def, &world, NULL), DC_OK);
+        for (uint32_t handle = 1; handle <= effects; handle++) {
+            const dc_command play = play_at(dc_pack_find(pack, "fizz"), handle, 0);
+            ck_assert_int_eq(dc_world_apply(world, &play, NULL), DC_OK);
+        }
+        for (int tick = 0; tick < 3; tick++) {
+            dc_world_step(world);
+        }
+        for (uint32_t i = 0; dc_world_glimpse(world, i); i++) {
+            counts[effects - 1] += dc_world_glimpse(world, i)->handle == 1;
+        }
+        dc_world_destroy(world);
+    }
+    ck_assert_uint_gt(counts[0], 0);
+    ck_assert_uint_eq(counts[1], counts[0]);
+    dc_pack_destroy(pack);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("late plays");
     TCase *trials = tcase_create("trials");
@@ -241,6 +335,9 @@ Suite *test_suite(void) {
     scene_levels();
     tcase_add_test(trials, a_late_play_among_commands_of_every_kind_gives_what_it_says);
     tcase_add_loop_test(trials, so_does_every_built_in_effect_in_both_formats, 0, 2);
+    tcase_add_loop_test(trials, late_plays_that_together_would_have_passed_a_limit_are_not_called_exact, 0,
+                        DC_COUNT(salvos));
+    tcase_add_test(trials, the_prewarmed_particles_of_one_effect_hide_no_glimpse_of_another);
     suite_add_tcase(suite, trials);
     return suite;
 }
