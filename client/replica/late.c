@@ -9,6 +9,7 @@
  * ten late plays a second into a world of 6,000. */
 #define TOO_COSTLY 1000.0F
 
+/* Whether a world may be kept after a late play. If that leaves it inexact, the exact world is set apart first. */
 static bool can_stand(dc_replica *replica, dc_late_outcome outcome) {
     if (outcome != DC_LATE_CROWDED) {
         return outcome == DC_LATE_EXACT;
@@ -34,7 +35,7 @@ static bool play_in_shown(dc_replica *replica, const dc_command *play, uint32_t 
     return stands;
 }
 
-/* One that does not take it is dropped, with the newer ones. */
+/* A saved world that cannot take the play is dropped, with the newer ones. */
 static void play_in_saved(dc_replica *replica, const dc_command *play, uint32_t tick) {
     dc_saved *saved = &replica->saved;
     for (uint32_t i = 1; i < saved->count; i++) {
@@ -57,13 +58,18 @@ bool dc_play_late(dc_replica *replica, const dc_command *play, uint32_t tick) {
     return true;
 }
 
+/* The worlds have an early play already, as its prediction. They must still move past it: the exact world starts from
+ * the base, and would play it in the wrong tick. */
 static void take_entry(dc_replica *replica, uint32_t index) {
     const dc_pending *entry = &replica->pending[index];
-    if (entry->early || !dc_play_late(replica, &entry->command, entry->tick)) {
+    if (!entry->early && !dc_play_late(replica, &entry->command, entry->tick)) {
         return;
     }
-    dc_hear_command(replica, replica->shown.world, entry);
-    replica->shown.next = index + 1;
+    /* A stale world has yet to give the notices of earlier entries. */
+    if (!replica->shown_stale && dc_tick_of(replica->shown.world) > entry->tick) {
+        dc_hear_command(replica, replica->shown.world, entry);
+        replica->shown.next = index + 1;
+    }
     for (dc_runner *saved = dc_base(replica); saved <= dc_newest_saved(replica); saved++) {
         saved->next = dc_tick_of(saved->world) > entry->tick ? index + 1 : saved->next;
     }
@@ -75,6 +81,8 @@ static bool rename_in(dc_world *world, const dc_prediction *prediction) {
                             prediction->tick);
 }
 
+/* For a prediction that the daemon has played unchanged. Its start was announced when it was made, and the rest of its
+ * play's notices have waited for this handle. */
 static void take_rename(dc_replica *replica, dc_prediction *prediction) {
     bool renamed = rename_in(replica->shown.world, prediction);
     for (dc_runner *saved = dc_base(replica); saved <= dc_newest_saved(replica); saved++) {

@@ -75,6 +75,15 @@ static void expect_same_after_running_again(const shooter *self, coverage *cover
     }
 }
 
+/* The exact world starts from the base, and would play such an entry in the wrong tick. */
+static void expect_no_entry_left_behind(const player *client) {
+    dc_replica *replica = client->replica;
+    for (const dc_runner *saved = dc_base(replica); saved <= dc_newest_saved(replica); saved++) {
+        REQUIRE(saved->next >= replica->pending_count || replica->pending[saved->next].tick >= dc_tick_of(saved->world),
+                "seed %u: a saved world has passed an entry's tick", (unsigned)client->rig->rules.seed);
+    }
+}
+
 static void fight(shooter *self, uint64_t duration, bool shoots, coverage *covered) {
     rig *net = self->net;
     const dc_exact *exact = &self->client->replica->exact;
@@ -93,6 +102,7 @@ static void fight(shooter *self, uint64_t duration, bool shoots, coverage *cover
         /* These worlds are so small that a rollback would always be cheap enough. */
         self->client->replica->saved.crowded = self->is_hard_pressed ? 1.0e6F : 0.0F;
         rig_run(net, pick(&net->random, 2 * TICK));
+        expect_no_entry_left_behind(self->client);
         self->was_crowded |= exact->is_needed && !exact->ledgers_differ && !shoots && self->is_hard_pressed;
         if (pick(&net->random, 4) == 0) {
             expect_same_after_running_again(self, covered);
@@ -206,6 +216,25 @@ START_TEST(plays_and_predictions_that_are_a_few_ticks_late_cause_no_rollback) {
 }
 END_TEST
 
+START_TEST(a_late_play_does_not_take_back_the_count_of_dropped_notices) {
+    rig *net = rig_create(1, NULL);
+    dc_replica_def def = rig_replica_def("ann");
+    def.notice_capacity = 4;
+    player *ann = rig_add(net, def, NULL);
+    ann->faults.delay = 25 * MS;
+    rig_run(net, 3ULL * SECOND);
+    for (int i = 0; i < 10; i++) {
+        rig_play(net, PUFF, 0);
+    }
+    rig_run(net, 2ULL * SECOND);
+    ck_assert_uint_eq(ann->notice_count + stats_of(ann).notices_dropped, 20); /* each starts and finishes */
+    rig_play(net, PUFF, 0);
+    rig_run(net, 2ULL * SECOND);
+    ck_assert_uint_eq(ann->notice_count + stats_of(ann).notices_dropped, 22);
+    rig_destroy(net);
+}
+END_TEST
+
 /* Each of the 20 drops lands once. */
 START_TEST(landings_are_announced_once_with_the_daemons_handle_whether_or_not_they_could_be_held) {
     rig *net = rig_create(1, NULL);
@@ -247,6 +276,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(matches, landings_are_announced_once_with_the_daemons_handle_whether_or_not_they_could_be_held,
                         0, 2);
     tcase_add_test(matches, plays_and_predictions_that_are_a_few_ticks_late_cause_no_rollback);
+    tcase_add_test(matches, a_late_play_does_not_take_back_the_count_of_dropped_notices);
     suite_add_tcase(suite, matches);
     return suite;
 }
