@@ -94,6 +94,22 @@ static bool put_shock(dc_writer *out, const dc_ledger *ledger, uint32_t index) {
     put_numbers(out, "shock_at", shock->at, 3, DC_UNIT);
     put_number(out, "shock_start", shock->start);
     put_number(out, "shock_ticks", shock->ticks);
+    put_number(out, "shock_is_push", shock->push);
+    put_number(out, "shock_handle", ledger->ground.lags ? shock->handle : 0);
+    dc_put_text(out, "}");
+    return true;
+}
+
+static bool put_dig(dc_writer *out, const dc_ledger *ledger, uint32_t index) {
+    if (index >= ledger->ground.digs.count) {
+        return false;
+    }
+    const dc_dig *dig = &ledger->ground.digs.of[index];
+    dc_put_format(out, "{\"dig_radius\":%.9g,\"dig_depth\":%.9g", dig->dent.radius, dig->dent.depth);
+    put_numbers(out, "dig_at", (const int32_t[]){dig->dent.x, dig->dent.z}, 2, DC_UNIT);
+    put_number(out, "dig_seed", dig->dent.seed);
+    put_number(out, "dig_age", dig->age);
+    put_number(out, "dig_fills", dig->fills);
     dc_put_text(out, "}");
     return true;
 }
@@ -197,6 +213,7 @@ static void compare_ledgers(const dc_ledger *const ledgers[2], cli_difference *d
     compare_effects(ledgers, texts, difference);
     compare_things(ledgers, put_shock, "shock", texts, difference);
     cli_compare_marks(ledgers, texts, difference);
+    compare_things(ledgers, put_dig, "dig", texts, difference);
     for (int side = 0; side < 2; side++) {
         dc_writer_free(&texts[side]);
         if (!difference->found) {

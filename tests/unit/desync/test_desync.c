@@ -217,6 +217,24 @@ static void raise_ground(void) {
     apply((dc_command){.op = DC_OP_TERRAIN, .terrain = &(dc_terrain){500, 500, 1, 2, 2, heights}});
 }
 
+/* A dig and a shock last only a few ticks. */
+static dc_ledger *explode_just_before_the_check(void) {
+    run(24);
+    dc_host_play(game.host, "boom", (dc_vec3){9, 0, 0}, NULL, NULL);
+    while (game.replica->confirmed->ledger->head.shock_count == 0) {
+        run_frame();
+    }
+    return game.replica->confirmed->ledger;
+}
+
+static void turn_dig_into_fill(void) {
+    explode_just_before_the_check()->ground.digs.of[0].fills = true;
+}
+
+static void give_shock_to_another_effect(void) {
+    explode_just_before_the_check()->shocks[0].handle = 1;
+}
+
 static void add_enclosure(void) {
     const dc_enclosure room = {{9000, 0, 0}, {64, 64, 64}, {0, 0, 0, DC_ROTATION_ONE}};
     apply((dc_command){.op = DC_OP_ENCLOSE, .handle = 3, .enclosure = &room});
@@ -243,6 +261,8 @@ static const struct {
               {change_wind, DC_STATE_WIND, "\"field\":\"wind\",\"a\":[0.55,0,0.2],\"b\":[9.999,0,0]"},
               {add_mark, DC_STATE_MARKS, "\"field\":\"mark\",\"a\":null"},
               {raise_ground, DC_STATE_GROUND, "\"field\":\"terrain_tile\",\"a\":null"},
+              {turn_dig_into_fill, DC_STATE_GROUND, "\"field\":\"dig_fills\",\"a\":0,\"b\":1"},
+              {give_shock_to_another_effect, DC_STATE_EFFECTS, "\"field\":\"shock_handle\",\"a\":3,\"b\":1"},
               {add_enclosure, DC_STATE_ENCLOSURES, "\"field\":\"enclosure\",\"a\":null"},
               {break_kernel, DC_STATE_PROBES, "\"parts\":[\"probes\"],\"field\":\"check\""}};
 
