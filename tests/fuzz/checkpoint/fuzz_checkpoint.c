@@ -1,5 +1,7 @@
-/* Any checkpoint that loads must run. The input is laid over a real one, from the middle of the golden recording. */
+/* Any checkpoint that loads must run. The input is laid over real ones, from the middle of the golden recordings. */
 #include "detcord/replay.h"
+#include "lib/base/support.h"
+#include "lib/sim/ledger/ledger_state.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,50 +12,87 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 #define DC_SOURCE_DIR "."
 #endif
 
-static dc_replay *replay;
-static dc_bytes real;
-static dc_ledger *ledger;
-static dc_world *world;
+typedef struct sample {
+    const char *path;
+    uint32_t tick;
+    dc_replay *replay;
+    dc_bytes real;
+    dc_ledger *ledger;
+    dc_world *world;
+} sample;
 
-static void set_up(void) {
+/* Of format 1; just after a blast on terrain in a level; and among flights and glides. */
+static sample samples[] = {{DC_SOURCE_DIR "/tests/golden/features.dcr", 70},
+                           {DC_SOURCE_DIR "/tests/golden/level.dcr", 134},
+                           {DC_SOURCE_DIR "/tests/golden/travel.dcr", 40}};
+
+/* Returns the ledger that the checkpoint is of. */
+static const dc_ledger *set_up(sample *self) {
     dc_replay_def source;
     dc_replay_def_init(&source, sizeof source);
-    source.path = DC_SOURCE_DIR "/tests/golden/features.dcr";
+    source.path = self->path;
     dc_world_def def;
     dc_world_def_init(&def, sizeof def);
     dc_profile_from_budget(&def.view.profile, 300);
-    if (dc_replay_create(&source, &replay, NULL) != DC_OK || dc_replay_seek(replay, 70, NULL) != DC_OK) {
+    if (dc_replay_create(&source, &self->replay, NULL) != DC_OK ||
+        dc_replay_seek(self->replay, self->tick, NULL) != DC_OK) {
         abort();
     }
-    def.pack = dc_replay_pack(replay);
-    if (dc_ledger_save(dc_world_ledger(dc_replay_world(replay)), &real, NULL) != DC_OK ||
-        dc_ledger_create(def.pack, &def.rules, NULL, &ledger, NULL) != DC_OK ||
-        dc_world_create(&def, &world, NULL) != DC_OK) {
+    const dc_ledger *real = dc_world_ledger(dc_replay_world(self->replay));
+    def.pack = dc_replay_pack(self->replay);
+    def.levels = dc_replay_levels(self->replay);
+    if (dc_ledger_save(real, &self->real, NULL) != DC_OK ||
+        dc_ledger_create(def.pack, &def.rules, NULL, &self->ledger, NULL) != DC_OK ||
+        dc_world_create(&def, &self->world, NULL) != DC_OK) {
+        abort();
+    }
+    dc_ledger_use_levels(self->ledger, def.levels);
+    if (dc_ledger_load(self->ledger, self->real.data, self->real.size, NULL) != DC_OK) {
+        abort();
+    }
+    return real;
+}
+
+/* Digs and shocks last only a few ticks, so a remade golden could easily lose them. */
+static void set_up_all(void) {
+    bool has_digs_and_shocks = false;
+    for (size_t i = 0; i < DC_COUNT(samples); i++) {
+        const dc_ledger *real = set_up(&samples[i]);
+        has_digs_and_shocks |= real->ground.digs.count > 0 && real->head.shock_count > 0;
+    }
+    if (!has_digs_and_shocks) {
         abort();
     }
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (!replay) {
-        set_up();
-    }
-    /* Each three bytes name a place and what goes there. */
-    uint8_t *bytes = malloc(real.size);
-    memcpy(bytes, real.data, real.size);
+/* Each three bytes name a place and what goes there. */
+static void run_damaged(const sample *self, const uint8_t *data, size_t size) {
+    uint8_t *bytes = malloc(self->real.size);
+    memcpy(bytes, self->real.data, self->real.size);
     for (size_t i = 0; i + 3 <= size; i += 3) {
-        bytes[(size_t)(data[i] | data[i + 1] << 8) % real.size] = data[i + 2];
+        bytes[(size_t)(data[i] | data[i + 1] << 8) % self->real.size] = data[i + 2];
     }
-    if (dc_ledger_load(ledger, bytes, real.size, NULL) == DC_OK && dc_world_load(world, ledger, NULL) == DC_OK) {
+    if (dc_ledger_load(self->ledger, bytes, self->real.size, NULL) == DC_OK &&
+        dc_world_load(self->world, self->ledger, NULL) == DC_OK) {
         for (int tick = 0; tick < 4; tick++) {
-            dc_world_step(world);
+            dc_world_step(self->world);
         }
         dc_light lights[8];
-        dc_world_lights(world, 1, lights, 8);
-        dc_world_particles(world, NULL, NULL, 0);
-        dc_world_digest(world);
-        dc_world_check(world);
-        dc_ledger_reach(ledger);
+        dc_world_lights(self->world, 1, lights, 8);
+        dc_world_particles(self->world, NULL, NULL, 0);
+        dc_world_digest(self->world);
+        dc_world_check(self->world);
+        dc_ledger_reach(self->ledger);
     }
     free(bytes);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (!samples[0].replay) {
+        set_up_all();
+    }
+    if (size > 0) {
+        run_damaged(&samples[data[0] % DC_COUNT(samples)], data + 1, size - 1);
+    }
     return 0;
 }
