@@ -15,19 +15,32 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 typedef struct sample {
     const char *path;
     uint32_t tick;
+    const char *blast; /* an effect with a crater and a shock, to be played then; or NULL */
     dc_replay *replay;
     dc_bytes real;
     dc_ledger *ledger;
     dc_world *world;
 } sample;
 
-/* Of format 1; just after a blast on terrain in a level; and among flights and glides. */
+/* Of format 1; in a level with terrain; just after a blast on the plain; and among flights and glides. */
 static sample samples[] = {{DC_SOURCE_DIR "/tests/golden/features.dcr", 70},
                            {DC_SOURCE_DIR "/tests/golden/level.dcr", 134},
+                           {DC_SOURCE_DIR "/tests/golden/level.dcr", 186, "blast"},
                            {DC_SOURCE_DIR "/tests/golden/travel.dcr", 40}};
 
-/* Returns the ledger that the checkpoint is of. */
-static const dc_ledger *set_up(sample *self) {
+static void set_off(dc_ledger *ledger, const char *effect) {
+    const dc_command play = {.op = DC_OP_PLAY,
+                             .effect = (uint16_t)dc_pack_find(dc_ledger_pack(ledger), effect),
+                             .handle = 1000,
+                             .fields = DC_HAS_AT};
+    if (dc_ledger_apply(ledger, &play, NULL) != DC_OK || ledger->ground.digs.count == 0 ||
+        ledger->head.shock_count == 0) {
+        abort();
+    }
+    dc_ledger_step(ledger);
+}
+
+static void set_up(sample *self) {
     dc_replay_def source;
     dc_replay_def_init(&source, sizeof source);
     source.path = self->path;
@@ -38,29 +51,18 @@ static const dc_ledger *set_up(sample *self) {
         dc_replay_seek(self->replay, self->tick, NULL) != DC_OK) {
         abort();
     }
-    const dc_ledger *real = dc_world_ledger(dc_replay_world(self->replay));
     def.pack = dc_replay_pack(self->replay);
     def.levels = dc_replay_levels(self->replay);
-    if (dc_ledger_save(real, &self->real, NULL) != DC_OK ||
-        dc_ledger_create(def.pack, &def.rules, NULL, &self->ledger, NULL) != DC_OK ||
+    if (dc_ledger_create(def.pack, &def.rules, NULL, &self->ledger, NULL) != DC_OK ||
+        dc_ledger_copy(self->ledger, dc_world_ledger(dc_replay_world(self->replay)), NULL) != DC_OK ||
         dc_world_create(&def, &self->world, NULL) != DC_OK) {
         abort();
     }
-    dc_ledger_use_levels(self->ledger, def.levels);
-    if (dc_ledger_load(self->ledger, self->real.data, self->real.size, NULL) != DC_OK) {
-        abort();
+    if (self->blast) {
+        set_off(self->ledger, self->blast);
     }
-    return real;
-}
-
-/* Digs and shocks last only a few ticks, so a remade golden could easily lose them. */
-static void set_up_all(void) {
-    bool has_digs_and_shocks = false;
-    for (size_t i = 0; i < DC_COUNT(samples); i++) {
-        const dc_ledger *real = set_up(&samples[i]);
-        has_digs_and_shocks |= real->ground.digs.count > 0 && real->head.shock_count > 0;
-    }
-    if (!has_digs_and_shocks) {
+    if (dc_ledger_save(self->ledger, &self->real, NULL) != DC_OK ||
+        dc_ledger_load(self->ledger, self->real.data, self->real.size, NULL) != DC_OK) {
         abort();
     }
 }
@@ -88,8 +90,10 @@ static void run_damaged(const sample *self, const uint8_t *data, size_t size) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (!samples[0].replay) {
-        set_up_all();
+    for (size_t i = 0; i < DC_COUNT(samples); i++) {
+        if (!samples[i].replay) {
+            set_up(&samples[i]);
+        }
     }
     if (size > 0) {
         run_damaged(&samples[data[0] % DC_COUNT(samples)], data + 1, size - 1);
