@@ -191,6 +191,15 @@ static uint32_t take_landings(dc_world *world) {
     return count;
 }
 
+static void *run_backwards(dc_task *task, int count, int least_range, void *context, void *user) {
+    (void)least_range;
+    (void)user;
+    while (count-- > 0) {
+        task(count, count + 1, (uint32_t)count % 2, context);
+    }
+    return NULL;
+}
+
 static void make_worlds(trial *run) {
     dc_world_def def;
     dc_world_def_init(&def, sizeof def);
@@ -203,6 +212,7 @@ static void make_worlds(trial *run) {
     dc_profile_preset(&def.view.profile, "unlimited");
     REQUIRE(dc_world_create(&def, &run->unlimited, NULL) == DC_OK, "no world");
     dc_profile_from_budget(&def.view.profile, (run->is_small ? 1000U : 3000U) << 2 * pick(&run->random, 4));
+    def.tasks = run->seed % 3 == 0 ? (dc_tasks){run_backwards, .workers = 2, .least_work = 1} : def.tasks;
     dc_world **worlds[] = {&run->on_time, &run->late, &run->scratch};
     for (size_t i = 0; i < DC_COUNT(worlds); i++) {
         REQUIRE(dc_world_create(&def, worlds[i], NULL) == DC_OK, "no world");
