@@ -58,7 +58,8 @@ static dc_pack *bake_built_in(void) {
 }
 
 static dc_command any_play(trial *run) {
-    static const char *const often[] = {"ticker", "mine", "stain", "hail", "few", "m67", "molotov", "pit", "thud", "blink", "warm", "fizz", "screen"};
+    static const char *const often[] = {"ticker", "mine", "stain", "hail", "few",  "m67",   "molotov",
+                                        "pit",    "thud", "blink", "warm", "fizz", "screen"};
     uint64_t *random = &run->random;
     uint32_t effect = pick(random, run->pack->tables.effects_count);
     if (pick(random, 2) || effect == dc_pack_find(run->pack, "flood")) {

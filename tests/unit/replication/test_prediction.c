@@ -1,5 +1,6 @@
 #include "tests/unit/replication/cases.h"
 
+#include "client/replica/state.h"
 #include "detcord/draw.h"
 
 static dc_event shot(const char *effect, uint32_t key) {
@@ -77,7 +78,8 @@ START_TEST(the_daemons_cap_replaces_the_guess_and_its_marks_are_announced_once) 
     while (dc_ledger_effect_count(dc_world_ledger(dc_replica_confirmed(bob->replica))) > 0) {
         rig_run(lan, 500 * MS);
     }
-    rig_run(lan, 100 * MS);
+    /* The base takes the confirmed ledger at the second save after that, and a quiet client saves seldom. */
+    rig_run(lan, 3ULL * DC_WIDEST_SPACING * TICK);
     rig_set_speed(lan, 0);
     rig_run(lan, 100 * MS);
     ck_assert_uint_eq(dc_world_digest(dc_replica_world(ann->replica)), dc_world_digest(dc_replica_world(bob->replica)));
