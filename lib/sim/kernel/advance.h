@@ -1,5 +1,5 @@
 /* One tick of a batch. The long step here can do anything, in one pass: age, move, and close up behind the dead. Most
- * emitters of format 2 take the short one of coasting.h. */
+ * emitters of format 2 take the short one of coasting.h, and the simplest that of bare.h. */
 
 INLINE vm is_alive(const dc_plan *plan, uint32_t features, vu clock) {
     vu age = clock >> DC_CLOCK_AGE_SHIFT & DC_CLOCK_LIFE;
@@ -151,63 +151,6 @@ DC_NOINLINE static void advance_rare(uint32_t features, const dc_plan *restrict 
     advance_with(features, plan, scene, batch, packing);
 }
 
-/* ---- Bare particles: a constant acceleration and drag, and no optional column. They are moved and packed in one pass,
- * since a great many of them are bound by memory. ---- */
-
-enum { BARE_FEATURES = DC_DOES_SETTLE | DC_DOES_MEAN | LOOK_FEATURES };
-
-/* With no `figures`, it is format 1's step. */
-INLINE void advance_bare_vector(const stepping *step, const coasting *figures, uint32_t features, pass *run,
-                                bool whole) {
-    vm valid = whole ? first_lanes(WIDTH) : valid_lanes(run);
-    lanes p = load_lanes(run->from, step->stride, whole, valid);
-    p.clock = p.clock + (1U << DC_CLOCK_AGE_SHIFT);
-    p.scale = splat(1.0F);
-    if (figures) {
-        coast(figures, features, &p);
-    } else {
-        p.life_share = splat(0.0F);
-        fly(step, features, &p, NULL);
-    }
-    uint32_t present = whole ? ALL_LANES : lanes_of(valid);
-    put_back(step->plan, true, run, step->stride, &p, present, lanes_of(is_alive(step->plan, 0, p.clock)) & present);
-}
-
-/* The step is so short that the tests between vectors would count. So the vectors before the first death, and those
- * after it, have a loop each. No store can reach the copy of the plan, so its figures stay in registers. */
-INLINE void advance_bare_with(uint32_t features, bool coasts, const dc_plan *plan, dc_batch *batch, bool down) {
-    const dc_plan own = *plan;
-    const stepping step = begin_step(&own, NULL, batch);
-    const coasting all = coasting_of(plan, NULL, features);
-    const coasting *figures = coasts ? &all : NULL;
-    pass run = begin_pass(batch, down);
-    for (; run.left > 0; next_vector(&run)) {
-        if (is_in_the_middle(&run)) {
-            for (; run.left > 1 && !run.to; next_in_the_middle(&run)) {
-                advance_bare_vector(&step, figures, features, &run, true);
-            }
-            for (; run.left > 1 && run.to; next_in_the_middle(&run)) {
-                advance_bare_vector(&step, figures, features, &run, true);
-            }
-        }
-        advance_bare_vector(&step, figures, features, &run, false);
-    }
-    end_pass(&run);
-}
-
-DC_NOINLINE static void advance_bare(const dc_plan *plan, dc_batch *batch, bool down) {
-    const uint32_t features = plan->features & DC_DOES_SETTLE;
-    if (plan->timed && down) {
-        advance_bare_with(features, true, plan, batch, true);
-    } else if (plan->timed) {
-        advance_bare_with(features, true, plan, batch, false);
-    } else if (down) {
-        advance_bare_with(features, false, plan, batch, true);
-    } else {
-        advance_bare_with(features, false, plan, batch, false);
-    }
-}
-
 DC_NOINLINE static void kernel_sweep(const dc_plan *restrict plan, dc_batch *batch, dc_packing packing) {
     const size_t stride = batch->stride;
     pass run = begin_pass(batch, packing != DC_PACK_AT_START);
@@ -247,14 +190,27 @@ INLINE bool can_coast(const dc_plan *plan, const dc_scene *scene, uint32_t featu
            !enclosed;
 }
 
+INLINE uint32_t features_in(const dc_plan *plan, const dc_scene *scene) {
+    return plan->features | (scene->has_walls && plan->walls != DC_WALLS_PASS ? DC_DOES_WALLS : 0U);
+}
+
+enum { BARE_FEATURES = DC_DOES_SETTLE | DC_DOES_MEAN | LOOK_FEATURES };
+
+INLINE bool is_bare(const dc_plan *plan, uint32_t features, dc_packing packing) {
+    return !(features & ~(uint32_t)BARE_FEATURES) && plan->columns == DC_COMMON_COLUMNS && !plan->stores_size &&
+           packing != DC_KEEP_THE_DEAD;
+}
+
+/* bare.h */
+static void advance_bare(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, bool down);
+
 static void kernel_advance(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, dc_packing packing) {
-    uint32_t features = plan->features | (scene->has_walls && plan->walls != DC_WALLS_PASS ? DC_DOES_WALLS : 0U);
+    uint32_t features = features_in(plan, scene);
     if ((features & DC_DOES_CARRY) && scene->front_count && !(plan->emitter->flags & DC_EMITTER_STEADFAST)) {
         shove(plan, scene, batch);
     }
-    if (!(features & ~(uint32_t)BARE_FEATURES) && plan->columns == DC_COMMON_COLUMNS && !plan->stores_size &&
-        packing != DC_KEEP_THE_DEAD) {
-        advance_bare(plan, batch, packing == DC_PACK_AT_END);
+    if (is_bare(plan, features, packing)) {
+        advance_bare(plan, scene, batch, packing == DC_PACK_AT_END);
         return;
     }
     if (can_coast(plan, scene, features)) {

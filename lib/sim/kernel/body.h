@@ -37,9 +37,10 @@
 #include "lib/sim/kernel/turn.h"
 #include "lib/sim/kernel/tween.h"
 
+#include "lib/sim/kernel/bare.h"
 #include "lib/sim/kernel/between.h"
 
 #include "lib/sim/kernel/posing.h"
 
-const dc_kernel_functions KERNEL = {spawn_any,          advance_any, kernel_sweep,
+const dc_kernel_functions KERNEL = {spawn_any,          advance_any, kernel_advance_with_looks, kernel_sweep,
                                     kernel_store_looks, digest_any,  kernel_look_back};

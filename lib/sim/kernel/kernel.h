@@ -63,6 +63,11 @@ typedef struct dc_kernel_functions {
 
     /* Runs one tick. */
     void (*advance)(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, dc_packing packing);
+
+    /* The same and `store_looks` in one pass, for the batches that gain by it. For any other it does nothing, and
+     * returns false. */
+    bool (*advance_with_looks)(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, dc_packing packing);
+
     void (*sweep)(const dc_plan *plan, dc_batch *batch, dc_packing packing);
 
     /* Fills the columns of size and colour, for a plan without `stores_look`. */

@@ -29,14 +29,15 @@ void dc_offer_births(dc_world *world) {
         /* The single births of many effects are much cheaper when they are gathered. */
         if (births > 0 && (effects <= 2 || births >= 4 * effects)) {
             move->waiting = queue->firsts[i];
+            move->slot = queue->waiting[move->waiting].births.slot;
             move->births = births;
         }
     }
 }
 
 void dc_fetch_births(const dc_world *world, const dc_move *move) {
-    const dc_live *live = &world->ledger->lives[world->queue.waiting[move->waiting].births.slot];
-    dc_prefetch(live, sizeof *live - 1);
+    dc_prefetch(&world->queue.waiting[move->waiting], sizeof(dc_waiting_births) - 1);
+    dc_prefetch(&world->ledger->lives[move->slot], offsetof(dc_live, packed) - 1);
 }
 
 static void bear(const dc_world *world, const dc_scene *scene, const dc_waiting_births *due, dc_batch *batch) {
@@ -93,8 +94,10 @@ void dc_count_births(dc_world *world) {
         }
         const dc_plan *plan = &world->pack->plans[move->emitter];
         for (uint32_t index = move->waiting; index != 0; index = queue->waiting[index].next) {
-            world->store.arenas[plan->pool].has_far |=
-                dc_births_are_far(&world->ledger->lives[queue->waiting[index].births.slot], plan);
+            const dc_live *live = &world->ledger->lives[queue->waiting[index].births.slot];
+            world->store.arenas[plan->pool].has_far |= dc_births_are_far(live, plan);
+            dc_prefetch_to_write(&live->shows_until, sizeof live->shows_until + sizeof live->horizon);
+            dc_prefetch_to_write(&queue->waiting[index], sizeof *queue->waiting);
         }
         world->store.batches[move->emitter].added += move->births;
         world->tally.born += move->births;

@@ -14,6 +14,7 @@ typedef struct dc_move {
     bool keeps_dead, stores_looks;
     bool put_off, borne;      /* it waits for the tick's births; a worker has run them */
     uint32_t waiting, births; /* the first entry of the birth queue that a worker may run, and all their particles */
+    uint32_t slot;            /* the effect of that entry */
 } dc_move;
 
 /* All of a batch, or a stretch of it that shares no vector with another. */
@@ -21,6 +22,7 @@ typedef struct dc_piece {
     dc_batch batch;
     dc_move move;
     uint32_t start;        /* how far its `words` are from the batch's */
+    bool either_way;       /* no death is expected, so it is best run the way that its worker goes from piece to piece */
     uint32_t *destination; /* of its survivors' first column, if a gap must be closed; else NULL */
 } dc_piece;
 

@@ -114,6 +114,9 @@ DC_INLINE void move_particles(const dc_world *world, const dc_scene *scene, cons
         dc_batch_meet_parts(world->ledger, plan, batch);
     }
     dc_remember_places(plan, batch);
+    if (move->stores_looks && world->kernel->advance_with_looks(plan, scene, batch, move->packing)) {
+        return;
+    }
     world->kernel->advance(plan, scene, batch, move->keeps_dead ? DC_KEEP_THE_DEAD : move->packing);
     if (move->stores_looks) {
         world->kernel->store_looks(plan, batch);
