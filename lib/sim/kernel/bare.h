@@ -93,23 +93,21 @@ INLINE vu next_clock(const bare_columns *columns, ptrdiff_t index) {
 INLINE void coast_the_living(uint32_t features, const dc_plan *plan, pass *run, bool down, bool vast, bool looks) {
     const coasting figures = coasting_of(plan, NULL, features);
     const bare_columns columns = bare_columns_of(run->batch);
-    color_line line = color_line_of(plan);
-    line.channels = 4;
-    straight_plan own;
-    straighten(&own, plan);
+    const straight_look look = straight_look_of(plan);
+    const look_columns shown = {columns.of[DC_COLUMN_SIZE], columns.of[DC_COLUMN_RED_GREEN], columns.of[DC_COLUMN_BLUE_ALPHA], true};
     const ptrdiff_t way = down ? -WIDTH : WIDTH;
     const ptrdiff_t first = run->from - run->batch->words;
     const ptrdiff_t end = first + way * (ptrdiff_t)(run->left - 1);
     ptrdiff_t i = first;
     for (; i != end; i += way) {
-        lanes p = {.clock = next_clock(&columns, i)};
-        if (lanes_of(is_alive(plan, 0, p.clock)) != ALL_LANES) {
+        vu clock = next_clock(&columns, i);
+        if (lanes_of(is_alive(plan, 0, clock)) != ALL_LANES) {
             break;
         }
         if (vast) {
             fetch_columns(&columns, 0, DC_COLUMN_SIZE, i, down);
         }
-        store_words(columns.of[DC_COLUMN_CLOCK] + i, p.clock);
+        store_words(columns.of[DC_COLUMN_CLOCK] + i, clock);
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
             vf at = load(columns.of[DC_COLUMN_X + axis] + i);
@@ -120,10 +118,8 @@ INLINE void coast_the_living(uint32_t features, const dc_plan *plan, pass *run, 
         }
         if (looks) {
             fetch_columns(&columns, DC_COLUMN_BIRTH_SIZE, DC_COMMON_COLUMNS, i, down);
-            p.birth_size = load(columns.of[DC_COLUMN_BIRTH_SIZE] + i);
-            p.life_share = life_share(&own.plan, 0, &p);
-            read_look(&own.plan, COLOR_FITS, &line, &p, splat_word(0));
-            store_look((look_columns){columns.of[DC_COLUMN_SIZE], columns.of[DC_COLUMN_RED_GREEN], columns.of[DC_COLUMN_BLUE_ALPHA], true}, (size_t)i, &p);
+            const uint32_t *birth_size = columns.of[DC_COLUMN_BIRTH_SIZE] + i;
+            store_straight_look(&look, phases_a_tick(&look, clock, birth_size), birth_size, shown, (size_t)i);
         }
     }
     run->left -= (uint32_t)((i - first) / way);
@@ -224,12 +220,12 @@ INLINE void advance_vast_with(uint32_t features, const dc_plan *plan, dc_batch *
     }
 }
 
+/* A plan that need not settle takes 0 from its velocities. */
 DC_NOINLINE static void advance_vast_part(const dc_plan *restrict plan, dc_batch *batch, bool down, bool looks) {
-    const uint32_t features = plan->features & DC_DOES_SETTLE;
     if (down) {
-        advance_vast_with(features, plan, batch, true, looks);
+        advance_vast_with(DC_DOES_SETTLE, plan, batch, true, looks);
     } else {
-        advance_vast_with(features, plan, batch, false, looks);
+        advance_vast_with(DC_DOES_SETTLE, plan, batch, false, looks);
     }
 }
 
@@ -252,11 +248,15 @@ static void advance_vast(const dc_plan *plan, const dc_scene *scene, dc_batch *b
 }
 
 DC_NOINLINE static void advance_bare_timed(const dc_plan *restrict plan, dc_batch *batch, bool down) {
-    const uint32_t features = plan->features & DC_DOES_SETTLE;
-    if (down) {
-        advance_bare_with(features, plan, batch, true);
+    const bool settles = (plan->features & DC_DOES_SETTLE) != 0;
+    if (down && settles) {
+        advance_bare_with(DC_DOES_SETTLE, plan, batch, true);
+    } else if (down) {
+        advance_bare_with(0, plan, batch, true);
+    } else if (settles) {
+        advance_bare_with(DC_DOES_SETTLE, plan, batch, false);
     } else {
-        advance_bare_with(features, plan, batch, false);
+        advance_bare_with(0, plan, batch, false);
     }
 }
 

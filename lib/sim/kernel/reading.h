@@ -76,10 +76,10 @@ INLINE void read_vector(uint32_t features, const dc_plan *plan, const color_line
     store_look(to, index, &p);
 }
 
-/* Each share is started a vector early, so that nothing waits for its division. */
+/* Each share is started a vector early, so that nothing waits for its division. `count` is not 0. */
 INLINE void read_looks_with(uint32_t features, const dc_plan *plan, color_line line, const uint32_t *first,
                             size_t stride, size_t count, look_columns to) {
-    vf next = count > 0 ? share_at(plan, features, first, stride) : splat(0.0F);
+    vf next = share_at(plan, features, first, stride);
     for (size_t i = 0; i < count; i += WIDTH) {
         vf share = next;
         if (i + WIDTH < count) {
@@ -89,20 +89,83 @@ INLINE void read_looks_with(uint32_t features, const dc_plan *plan, color_line l
     }
 }
 
+/* Format 2's look for a plan that is_straight, as read_look gives it. Its slopes are for DC_PHASES times the share of
+ * life, which is the quicker to find. */
+typedef struct straight_look {
+    vf size[2];
+    vf color[2][4];
+    vu phase_mask;
+} straight_look;
+
+INLINE straight_look straight_look_of(const dc_plan *plan) {
+    const color_line line = color_line_of(plan);
+    straight_look look = {{splat(plan->size_keys->base), splat(plan->size_keys->slope * (1.0F / DC_PHASES))}};
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        look.color[0][i] = splat(line.base[i]);
+        look.color[1][i] = splat(line.slope[i] * (1.0F / DC_PHASES));
+    }
+    look.phase_mask = splat_word(plan->phase_mask);
+    return look;
+}
+
+INLINE vf phases_a_tick(const straight_look *look, vu clock, const uint32_t *birth_size) {
+    vu age = (clock >> (DC_CLOCK_AGE_SHIFT - DC_PHASE_BITS) & DC_CLOCK_LIFE << DC_PHASE_BITS) |
+             (load_words(birth_size) & look->phase_mask);
+    return to_float(age) / to_float(clock & DC_CLOCK_LIFE);
+}
+
+INLINE vu channels_on_line(const straight_look *look, int first, vf phases) {
+    return low_halves(bits_of(look->color[0][first] + look->color[1][first] * phases),
+                      bits_of(look->color[0][first + 1] + look->color[1][first + 1] * phases));
+}
+
+INLINE void store_straight_look(const straight_look *look, vf phases, const uint32_t *birth_size, look_columns to,
+                                size_t index) {
+    const lanes p = {.size = least((look->size[0] + look->size[1] * phases) * load(birth_size), splat(DC_MAX_MAGNITUDE)),
+                     .red_green = channels_on_line(look, 0, phases),
+                     .blue_alpha = channels_on_line(look, 2, phases)};
+    store_look(to, index, &p);
+}
+
+INLINE void read_straight_looks(const dc_plan *plan, const uint32_t *first, size_t stride, size_t count,
+                                look_columns to, bool past_the_cache) {
+    const straight_look look = straight_look_of(plan);
+    const uint32_t *clocks = first + DC_COLUMN_CLOCK * stride;
+    const uint32_t *sizes = first + DC_COLUMN_BIRTH_SIZE * stride;
+    to.past_the_cache = past_the_cache;
+    vf phases = phases_a_tick(&look, load_words(clocks), sizes);
+    size_t i = 0;
+    for (; i + WIDTH < count; i += WIDTH) {
+        vf next = phases_a_tick(&look, load_words(clocks + i + WIDTH), sizes + i + WIDTH);
+        store_straight_look(&look, phases, sizes + i, to, i);
+        phases = next;
+    }
+    store_straight_look(&look, phases, sizes + i, to, i);
+}
+
+DC_NOINLINE static void read_straight_format1(const dc_plan *restrict plan, const uint32_t *first, size_t stride, size_t count,
+                                   look_columns to) {
+    straight_plan own;
+    straighten(&own, plan);
+    to.past_the_cache = false;
+    read_looks_with(COLOR_FITS, &own.plan, (color_line){0}, first, stride, count, to);
+}
+
 /* It writes whole vectors. */
 DC_NOINLINE static void read_looks(const dc_plan *restrict plan, const uint32_t *first, size_t stride, size_t count,
                                    look_columns to) {
-    color_line line = color_line_of(plan);
-    if (!is_straight(plan)) {
-        read_looks_with(plan->features & ~COLOR_FITS, plan, line, first, stride, count, to);
+    if (count == 0) {
         return;
     }
-    straight_plan own;
-    straighten(&own, plan);
-    if (line.channels > 0) {
-        read_looks_with(COLOR_FITS, &own.plan, line, first, stride, count, to);
+    if (!is_straight(plan)) {
+        read_looks_with(plan->features & ~COLOR_FITS, plan, color_line_of(plan), first, stride, count, to);
+    } else if (!plan->timed) {
+        read_straight_format1(plan, first, stride, count, to);
+    } else if (to.past_the_cache) {
+        read_straight_looks(plan, first, stride, count, to, true);
     } else {
-        read_looks_with(COLOR_FITS, &own.plan, (color_line){0}, first, stride, count, to);
+        read_straight_looks(plan, first, stride, count, to, false);
     }
 }
 

@@ -258,6 +258,33 @@ static uint32_t *find_place(const dc_store *store, const dc_arena *arena, const 
     return arena->placed + low;
 }
 
+void dc_store_slide(dc_store *store, uint32_t emitter) {
+    dc_batch *batch = &store->batches[emitter];
+    dc_arena *arena = &store->arenas[store->pack->plans[emitter].pool];
+    const uint32_t *place = find_place(store, arena, batch->words);
+    uint32_t *low = place > arena->placed ? end_of(store, place[-1]) : arena->words;
+    const uint32_t *high =
+        place + 1 < arena->placed + arena->placed_count ? store->batches[place[1]].words : arena->words + arena->size;
+    uint32_t slid = (uint32_t)DC_MIN(batch->head, (size_t)(high - end_of(store, emitter))) / DC_WIDEST * DC_WIDEST;
+    batch->words += slid;
+    batch->head -= slid;
+    arena->top = DC_MAX(arena->top, (size_t)(end_of(store, emitter) - arena->words));
+    if (!dc_batch_is_short_of_room(batch)) {
+        return;
+    }
+    /* Back to the start. A third of the spare words are left in the columns, for growth. */
+    const uint32_t columns = columns_of(store, emitter);
+    const size_t size = (size_t)(high - low);
+    uint32_t least = whole_vectors(batch->count + 3 * batch->added + 2 * DC_WIDEST);
+    uint32_t roomy = (uint32_t)DC_MIN(batch->count + (size / columns - batch->count) / 3, batch->stride);
+    uint32_t stride = odd_vectors(DC_MAX(whole_vectors(roomy), least + DC_WIDEST), least);
+    if (stride <= batch->stride && size - (size_t)stride * columns >= (size_t)4 * (stride - batch->count)) {
+        uint32_t added = batch->added;
+        shift(batch, columns, low, stride, false);
+        batch->added = added;
+    }
+}
+
 /* The start of the smallest gap that has so many words, or NULL. Empty batches lose their place. */
 static uint32_t *find_gap(dc_store *store, dc_arena *arena, uint64_t size) {
     uint32_t *best = NULL;

@@ -57,6 +57,16 @@ size_t dc_store_bytes(const dc_store *store);
  * NULL only if an unlimited pool cannot grow. The caller adds what it appends to the arena's count. */
 dc_batch *dc_store_room(dc_store *store, uint32_t emitter, uint32_t count);
 
+/* Whether it is a large and steady stream that will reach the end of its columns within a few ticks. */
+static inline bool dc_batch_is_short_of_room(const dc_batch *batch) {
+    return batch->count >= 2048 && batch->added < batch->count / 16 &&
+           batch->stride - batch->head - batch->count < 2 * batch->added + batch->added / 4 + DC_WIDEST;
+}
+
+/* Tries to give such a batch room without moving a particle. Each column takes over the words that the dead have left at
+ * the start of the next, so only the last needs free ones. When those run out, the batch is moved back. */
+void dc_store_slide(dc_store *store, uint32_t emitter);
+
 /* Drops the oldest far particles, and then the oldest of the rest, until the pool is within its capacity. Among equals,
  * the lower emitter's go first. What is left does not depend on how often this is done, so it waits until the pool is
  * `leeway` over, at most DC_CHUNK. */

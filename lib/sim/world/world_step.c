@@ -94,9 +94,12 @@ static void sweep(dc_world *world, uint32_t emitter) {
     world->store.arenas[plan->pool].count -= before - batch->count;
 }
 
-static dc_move begin_move(const dc_world *world, uint32_t emitter) {
+static dc_move begin_move(dc_world *world, uint32_t emitter) {
     const dc_plan *plan = &world->pack->plans[emitter];
     const dc_batch *batch = &world->store.batches[emitter];
+    if (dc_batch_is_short_of_room(batch)) {
+        dc_store_slide(&world->store, emitter);
+    }
     bool keeps_dead = plan->watched || dc_some_die_young(plan, batch);
     return (dc_move){emitter, batch->count, packing_for(batch), keeps_dead,
                      world->workers.readers.any && !keeps_dead && dc_move_stores_looks(world, emitter)};
