@@ -89,12 +89,13 @@ INLINE vu next_clock(const bare_columns *columns, ptrdiff_t index) {
 }
 
 /* Moves whole vectors where they lie, up to the first that has a death or the batch's last. With `looks`, the plan
- * is_straight. */
+ * is_straight, and each line that is finished gets its looks. */
 INLINE void coast_the_living(uint32_t features, const dc_plan *plan, pass *run, bool down, bool vast, bool looks) {
     const coasting figures = coasting_of(plan, NULL, features);
     const bare_columns columns = bare_columns_of(run->batch);
     const straight_look look = straight_look_of(plan);
-    const look_columns shown = {columns.of[DC_COLUMN_SIZE], columns.of[DC_COLUMN_RED_GREEN], columns.of[DC_COLUMN_BLUE_ALPHA], true};
+    const look_columns shown = {columns.of[DC_COLUMN_SIZE], columns.of[DC_COLUMN_RED_GREEN],
+                                columns.of[DC_COLUMN_BLUE_ALPHA], true};
     const ptrdiff_t way = down ? -WIDTH : WIDTH;
     const ptrdiff_t first = run->from - run->batch->words;
     const ptrdiff_t end = first + way * (ptrdiff_t)(run->left - 1);
@@ -118,8 +119,10 @@ INLINE void coast_the_living(uint32_t features, const dc_plan *plan, pass *run, 
         }
         if (looks) {
             fetch_columns(&columns, DC_COLUMN_BIRTH_SIZE, DC_COMMON_COLUMNS, i, down);
-            const uint32_t *birth_size = columns.of[DC_COLUMN_BIRTH_SIZE] + i;
-            store_straight_look(&look, phases_a_tick(&look, clock, birth_size), birth_size, shown, (size_t)i);
+        }
+        if (looks && i % DC_WIDEST == (down ? 0 : DC_WIDEST - WIDTH)) {
+            read_straight_line(&look, columns.of[DC_COLUMN_CLOCK], columns.of[DC_COLUMN_BIRTH_SIZE],
+                               (size_t)i / DC_WIDEST * DC_WIDEST, shown);
         }
     }
     run->left -= (uint32_t)((i - first) / way);
@@ -178,14 +181,14 @@ INLINE void advance_bare_with(uint32_t features, const dc_plan *plan, dc_batch *
 
 /* ---- Vast batches ---- */
 
-/* Stores the looks of the vectors from `edge` to `next`, if that lies ahead, and returns the new edge. */
+/* Stores the looks of the lines from `edge` to `next`, if that lies ahead, and returns the new edge. */
 INLINE uint32_t *look_as_far_as(const dc_plan *plan, size_t stride, uint32_t *edge, uint32_t *next, bool down) {
     uint32_t *low = down ? next : edge;
     ptrdiff_t count = down ? edge - next : next - edge;
     if (count <= 0) {
         return edge;
     }
-    read_looks(plan, low, stride, (size_t)count, look_columns_at(low, stride, true));
+    read_straight_lines(plan, low, stride, (size_t)count, look_columns_at(low, stride, true));
     return next;
 }
 
@@ -199,24 +202,26 @@ INLINE void advance_vast_with(uint32_t features, const dc_plan *plan, dc_batch *
     const coasting figures = coasting_of(plan, NULL, features);
     const size_t behind = down ? WIDTH : 0;
     pass run = begin_pass(batch, down);
-    uint32_t *looked = run.to ? run.to : run.from + behind;
+    uint32_t *looked = run.to ? run.to : whole_line(batch, run.from + behind, down);
     for (; run.left > 0; next_vector(&run)) {
         if (is_in_the_middle(&run) && !run.to && looks) {
-            look_as_far_as(plan, step.stride, looked, run.from + behind, down);
+            look_as_far_as(plan, step.stride, looked, whole_line(batch, run.from + behind, down), down);
             coast_the_living(features, plan, &run, down, true, true);
-            looked = run.from + behind;
+            looked = whole_line(batch, run.from + behind, down);
         } else if (is_in_the_middle(&run) && !run.to) {
             coast_the_living(features, plan, &run, down, true, false);
         }
         while (is_in_the_middle(&run) && run.to) {
-            coast_and_sift(features, plan, &run, run.left > BARE_BLOCK / WIDTH ? BARE_BLOCK / WIDTH : run.left - 1, down, true);
+            coast_and_sift(features, plan, &run, run.left > BARE_BLOCK / WIDTH ? BARE_BLOCK / WIDTH : run.left - 1,
+                           down, true);
             looked = looks ? look_as_far_as(plan, step.stride, looked, whole_line(batch, run.to, down), down) : looked;
         }
         advance_bare_vector(&step, &figures, features, &run, false);
     }
     end_pass(&run);
     if (looks && batch->count > 0) {
-        look_as_far_as(plan, step.stride, looked, whole_line(batch, dc_words(batch, 0) + (down ? 0 : batch->count), !down), down);
+        look_as_far_as(plan, step.stride, looked,
+                       whole_line(batch, dc_words(batch, 0) + (down ? 0 : batch->count), !down), down);
     }
 }
 
@@ -271,7 +276,8 @@ static void advance_bare(const dc_plan *plan, const dc_scene *scene, dc_batch *b
 }
 
 static bool kernel_advance_with_looks(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, dc_packing packing) {
-    if (batch->count < DC_VAST || !plan->timed || !is_bare(plan, features_in(plan, scene), packing) || !is_straight(plan)) {
+    if (batch->count < DC_VAST || !plan->timed || !is_bare(plan, features_in(plan, scene), packing) ||
+        !is_straight(plan)) {
         return false;
     }
     advance_vast(plan, scene, batch, packing == DC_PACK_AT_END, true);

@@ -120,32 +120,65 @@ INLINE vu channels_on_line(const straight_look *look, int first, vf phases) {
                       bits_of(look->color[0][first + 1] + look->color[1][first + 1] * phases));
 }
 
-INLINE void store_straight_look(const straight_look *look, vf phases, const uint32_t *birth_size, look_columns to,
-                                size_t index) {
-    const lanes p = {.size = least((look->size[0] + look->size[1] * phases) * load(birth_size), splat(DC_MAX_MAGNITUDE)),
-                     .red_green = channels_on_line(look, 0, phases),
-                     .blue_alpha = channels_on_line(look, 2, phases)};
-    store_look(to, index, &p);
+INLINE lanes straight_look_at(const straight_look *look, vf phases, const uint32_t *birth_size) {
+    return (lanes){.size = least((look->size[0] + look->size[1] * phases) * load(birth_size), splat(DC_MAX_MAGNITUDE)),
+                   .red_green = channels_on_line(look, 0, phases),
+                   .blue_alpha = channels_on_line(look, 2, phases)};
 }
 
 INLINE void read_straight_looks(const dc_plan *plan, const uint32_t *first, size_t stride, size_t count,
-                                look_columns to, bool past_the_cache) {
+                                look_columns to) {
     const straight_look look = straight_look_of(plan);
     const uint32_t *clocks = first + DC_COLUMN_CLOCK * stride;
     const uint32_t *sizes = first + DC_COLUMN_BIRTH_SIZE * stride;
-    to.past_the_cache = past_the_cache;
+    to.past_the_cache = false;
     vf phases = phases_a_tick(&look, load_words(clocks), sizes);
     size_t i = 0;
     for (; i + WIDTH < count; i += WIDTH) {
         vf next = phases_a_tick(&look, load_words(clocks + i + WIDTH), sizes + i + WIDTH);
-        store_straight_look(&look, phases, sizes + i, to, i);
+        const lanes p = straight_look_at(&look, phases, sizes + i);
+        store_look(to, i, &p);
         phases = next;
     }
-    store_straight_look(&look, phases, sizes + i, to, i);
+    const lanes last = straight_look_at(&look, phases, sizes + i);
+    store_look(to, i, &last);
 }
 
-DC_NOINLINE static void read_straight_format1(const dc_plan *restrict plan, const uint32_t *first, size_t stride, size_t count,
-                                   look_columns to) {
+enum { LINE_VECTORS = DC_WIDEST / WIDTH };
+
+/* The cache line at `index`. One that is written past the cache all at once leaves the CPU soonest. */
+INLINE void read_straight_line(const straight_look *look, const uint32_t *clocks, const uint32_t *sizes, size_t index,
+                               look_columns to) {
+    vu words[DC_LOOK_COLUMNS][LINE_VECTORS];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < LINE_VECTORS; i++) {
+        const size_t at = index + i * WIDTH;
+        const lanes p = straight_look_at(look, phases_a_tick(look, load_words(clocks + at), sizes + at), sizes + at);
+        words[0][i] = bits_of(p.size);
+        words[1][i] = p.red_green;
+        words[2][i] = p.blue_alpha;
+    }
+    uint32_t *const columns[DC_LOOK_COLUMNS] = {to.size, to.red_green, to.blue_alpha};
+#pragma GCC unroll 3
+    for (size_t column = 0; column < DC_LOOK_COLUMNS; column++) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < LINE_VECTORS; i++) {
+            store_past_the_cache(columns[column] + index + i * WIDTH, words[column][i]);
+        }
+    }
+}
+
+/* Whole lines, from the start of one. */
+DC_NOINLINE static void read_straight_lines(const dc_plan *plan, const uint32_t *first, size_t stride, size_t count,
+                                            look_columns to) {
+    const straight_look look = straight_look_of(plan);
+    for (size_t i = 0; i < count; i += DC_WIDEST) {
+        read_straight_line(&look, first + DC_COLUMN_CLOCK * stride, first + DC_COLUMN_BIRTH_SIZE * stride, i, to);
+    }
+}
+
+DC_NOINLINE static void read_straight_format1(const dc_plan *restrict plan, const uint32_t *first, size_t stride,
+                                              size_t count, look_columns to) {
     straight_plan own;
     straighten(&own, plan);
     to.past_the_cache = false;
@@ -163,17 +196,17 @@ DC_NOINLINE static void read_looks(const dc_plan *restrict plan, const uint32_t 
     } else if (!plan->timed) {
         read_straight_format1(plan, first, stride, count, to);
     } else if (to.past_the_cache) {
-        read_straight_looks(plan, first, stride, count, to, true);
+        read_straight_lines(plan, first, stride, count, to);
     } else {
-        read_straight_looks(plan, first, stride, count, to, false);
+        read_straight_looks(plan, first, stride, count, to);
     }
 }
 
 static void kernel_store_looks(const dc_plan *plan, const dc_batch *batch) {
     const size_t stride = batch->stride;
-    uint32_t before = batch->head % WIDTH;
+    const bool vast = batch->count >= DC_VAST;
+    uint32_t before = batch->head % (vast ? DC_WIDEST : WIDTH);
     uint32_t *first = dc_words(batch, 0) - before;
-    bool vast = batch->count >= DC_VAST;
     read_looks(plan, first, stride, batch->count ? before + batch->count : 0, look_columns_at(first, stride, vast));
     if (vast) {
         end_stores_past_the_cache();

@@ -63,8 +63,8 @@ static inline bool dc_batch_is_short_of_room(const dc_batch *batch) {
            batch->stride - batch->head - batch->count < 2 * batch->added + batch->added / 4 + DC_WIDEST;
 }
 
-/* Tries to give such a batch room without moving a particle. Each column takes over the words that the dead have left at
- * the start of the next, so only the last needs free ones. When those run out, the batch is moved back. */
+/* Tries to give such a batch room without moving a particle. Each column takes over the words that the dead have left
+ * at the start of the next, so only the last needs free ones. When those run out, the batch is moved back. */
 void dc_store_slide(dc_store *store, uint32_t emitter);
 
 /* Drops the oldest far particles, and then the oldest of the rest, until the pool is within its capacity. Among equals,

@@ -21,8 +21,8 @@ typedef struct dc_move {
 typedef struct dc_piece {
     dc_batch batch;
     dc_move move;
-    uint32_t start;        /* how far its `words` are from the batch's */
-    bool either_way;       /* no death is expected, so it is best run the way that its worker goes from piece to piece */
+    uint32_t start;  /* how far its `words` are from the batch's */
+    bool either_way; /* no death is expected, so it is best run the way that its worker goes from piece to piece */
     uint32_t *destination; /* of its survivors' first column, if a gap must be closed; else NULL */
 } dc_piece;
 
