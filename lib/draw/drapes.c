@@ -4,19 +4,23 @@
  * are, with a hash of all that they follow from. So a frame never depends on what was drawn before it. */
 #include "lib/draw/drawer.h"
 
-bool dc_drapes_begin(dc_drawer *drawer) {
-    size_t records = 0;
-    for (int ring = 0; ring < DC_MARK_RINGS; ring++) {
-        records += drawer->ledger->marks[ring].limit;
+/* A frame can do without, so a refusal is no failure. */
+static bool make_room(dc_drawer *drawer, uint32_t drape) {
+    uint32_t drapes = drawer->drapes_capacity;
+    if (drape >= drapes) {
+        if (!dc_reserve(&drawer->allocator, &drawer->drapes, &drawer->drapes_capacity, drape + 1U, sizeof(dc_drape))) {
+            return false;
+        }
+        memset(drawer->drapes + drapes, 0, (drawer->drapes_capacity - drapes) * sizeof(dc_drape));
     }
-    uint32_t before = drawer->drapes_capacity;
-    if (!DC_DRAW_RESERVE(drawer, drapes, records)) {
-        return false;
+    /* With room for twice a frame's, a mark's heights last for many frames. */
+    size_t wanted = (size_t)2 * drawer->heights_in_use;
+    if (wanted > drawer->heights_capacity) {
+        if (!dc_reserve(&drawer->allocator, &drawer->heights, &drawer->heights_capacity, wanted, sizeof(float))) {
+            return false;
+        }
+        drawer->heights_written += drawer->heights_capacity; /* as if all had been overwritten */
     }
-    if (drawer->drapes_capacity > before) {
-        memset(drawer->drapes + before, 0, (drawer->drapes_capacity - before) * sizeof *drawer->drapes);
-    }
-    drawer->heights_in_use = 0;
     return true;
 }
 
@@ -34,14 +38,11 @@ static uint64_t hash_of(const dc_ground *ground, const dc_ground_area *area, con
 
 float *dc_drape_heights(dc_drawer *drawer, const dc_ground_area *area, const dc_patch *patch, uint32_t count,
                         bool *known) {
-    /* With room for twice a frame's, a mark's heights last for many frames. */
     drawer->heights_in_use += count;
-    uint32_t before = drawer->heights_capacity;
-    if (!DC_DRAW_RESERVE(drawer, heights, (size_t)2 * drawer->heights_in_use)) {
+    if (!make_room(drawer, patch->drape)) {
         return NULL;
     }
     const uint32_t room = drawer->heights_capacity;
-    drawer->heights_written += room > before ? room : 0;
     dc_drape *drape = &drawer->drapes[patch->drape];
     uint64_t hash = hash_of(&drawer->ledger->ground, area, patch, count);
     *known = drape->hash == hash && drawer->heights_written - drape->start <= room;

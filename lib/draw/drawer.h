@@ -279,11 +279,8 @@ void dc_draw_rib(const dc_drawer *drawer, const dc_skin *skin, const float at[3]
 
 /* ---- drapes.c ---- */
 
-/* Before a frame's marks. Both fail only if memory is refused. */
-bool dc_drapes_begin(dc_drawer *drawer);
-
-/* The place for `count` heights under a patch that has a `mark`. With `known` they are there; else the caller must fill
- * it. */
+/* The place for `count` heights under a patch that has a `mark`, or NULL if memory is refused. With `known` they are
+ * there, and otherwise the caller must fill it. */
 float *dc_drape_heights(dc_drawer *drawer, const dc_ground_area *area, const dc_patch *patch, uint32_t count,
                         bool *known);
 

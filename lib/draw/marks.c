@@ -115,9 +115,7 @@ static uint64_t draw_marks_with(dc_drawer *drawer, dc_mark_kind kind, uint32_t t
 }
 
 void dc_draw_marks(dc_drawer *drawer) {
-    if (!dc_drapes_begin(drawer)) {
-        return;
-    }
+    drawer->heights_in_use = 0;
     for (int kind = 0; kind < DC_MARK_KINDS; kind++) {
         for (uint64_t texture = 0;
              dc_ledger_mark_count(drawer->ledger, (dc_mark_kind)kind) > 0 && texture <= DC_NONE;) {
