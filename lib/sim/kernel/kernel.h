@@ -16,10 +16,6 @@
 #define DC_HAVE_SIMD128 1
 #endif
 
-/* In format 2 a puff meets rings once in so many ticks of its life, a power of two. Each ring is that many ticks wide.
- */
-enum { DC_RING_TICKS = 1 };
-
 /* The part of a shock that has swept past since a puff last met it. Lengths are in units. */
 typedef struct dc_front {
     float at[3];

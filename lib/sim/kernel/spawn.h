@@ -80,7 +80,7 @@ _Static_assert(DC_SPAWN_WORD(inherited) + 3 == DC_SPAWN_WORDS, "the figures are 
 
 /* Smoke that blocks sight is the same for everyone. */
 static inline bool dc_births_are_far(const dc_live *live, const dc_plan *plan) {
-    return live->band >= DC_FIRST_FAR_BAND && plan->tables->format >= 2 && plan->pool != DC_POOL_SIGHT;
+    return live->band >= DC_FIRST_FAR_BAND && plan->timed && plan->pool != DC_POOL_SIGHT;
 }
 
 /* Leaves `count`, `next_id`, `ids`, `parents` and `gathered` zero. */
@@ -88,9 +88,6 @@ void dc_spawn_prepare(dc_spawn *spawn, const dc_ledger *ledger, const dc_births 
 
 /* The same for births as the ledger gives them, with no scope. */
 void dc_spawn_prepare_due(dc_spawn *spawn, const dc_ledger *ledger, const dc_births *births);
-
-/* Hands a root emitter's spawn on to another effect that has the same figures. It does not read the scope. */
-void dc_spawn_prepare_site(dc_spawn *spawn, const dc_ledger *ledger, const dc_births *births);
 
 /* The parts of dc_spawn_prepare in spawn_travel.c. For a line: its vector, and axes whose y runs along it. */
 void dc_spawn_prepare_line(dc_spawn *spawn, const dc_live *live, float line[3], dc_frame *turn);

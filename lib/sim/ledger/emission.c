@@ -374,10 +374,9 @@ static void run_steady_stream(emitting *run, uint32_t emitter, dc_counter *count
         return;
     }
     turn_to(run, emitter, counter);
-    const dc_emission *emission = &run->plan->emitter->emission;
-    run->births.clock = run->age - counter->timing.delay + emission->prewarm;
+    run->births.clock = run->age - counter->timing.delay + run->plan->births.prewarm;
     run->births.early = 0;
-    pour(run, counter->flow == DC_NONE ? dc_flow(emission, scope_of(run), 0.0F) : counter->flow);
+    pour(run, counter->flow == DC_NONE ? dc_flow(&run->plan->emitter->emission, scope_of(run), 0.0F) : counter->flow);
 }
 
 /* Most of an explosion's emitters finish in its first tick, and each run of those is then passed in one stride. */

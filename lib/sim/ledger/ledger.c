@@ -347,7 +347,8 @@ void dc_ledger_end_tick(dc_ledger *ledger) {
     for (uint32_t i = 0; i < head->shock_count; i++) {
         const dc_shock *shock = &ledger->shocks[i];
         uint32_t age = head->tick - shock->start;
-        if (age < shock->ticks || (age <= DC_LAG_TICKS && dc_shock_lags(ledger, shock))) {
+        uint32_t lagging = DC_MAX(shock->ticks, DC_LAG_TICKS + 1) + DC_RING_TICKS - 1;
+        if (age < (dc_shock_lags(ledger, shock) ? lagging : shock->ticks)) {
             ledger->shocks[kept++] = *shock;
         }
     }

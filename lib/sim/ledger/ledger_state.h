@@ -154,6 +154,10 @@ struct dc_ledger {
     dc_space space;                 /* only the public questions read it */
 };
 
+/* In format 2 a puff meets rings only once in so many ticks of its life, which is a power of two. A ring is then that
+ * many ticks wide, and stays until every puff has had its turn. */
+enum { DC_RING_TICKS = 4 };
+
 /* Whether it reaches other effects' smoke only after DC_LAG_TICKS. */
 static inline bool dc_shock_lags(const dc_ledger *ledger, const dc_shock *shock) {
     return ledger->ground.lags && !shock->push;

@@ -18,6 +18,8 @@ typedef struct dc_birth_plan {
     uint64_t barren_ages; /* of a DC_ON_ALIVE sub-emitter: with bit n set, no parent that is n ticks old has a child */
     uint32_t oldest_parent; /* nor has any that is older than this */
     uint32_t fixed_life;    /* dc_longest_life, or 0 if that takes an expression */
+    uint32_t prewarm;       /* the emitter's, and its dc_align: a stream's tick then need not fetch the emitter */
+    uint8_t align;
     bool has_fixed_timing;
     bool is_shown_whole;  /* wherever the detail is full and no layer is off */
     bool is_plain_stream; /* once its bursts are over, only a `rate` decides how many are born */

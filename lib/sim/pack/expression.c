@@ -1,15 +1,8 @@
 #include "lib/sim/pack/expression.h"
 
-#include "lib/sim/maths/maths.h"
+#include "lib/sim/pack/operations.h"
 
-uint32_t dc_operand_words(uint32_t opcode) {
-    if (opcode == DC_X_CURVE) {
-        return 2;
-    }
-    return opcode == DC_X_CONST || opcode == DC_X_VALUE || opcode == DC_X_RANDOM;
-}
-
-static uint32_t arguments(uint32_t opcode) {
+uint32_t dc_argument_count(uint32_t opcode) {
     if (opcode == DC_X_SELECT) {
         return 3;
     }
@@ -19,20 +12,13 @@ static uint32_t arguments(uint32_t opcode) {
     return opcode >= DC_X_ADD ? 2 : opcode >= DC_X_CURVE;
 }
 
-static float truth(bool holds) {
-    return holds ? 1.0F : 0.0F;
-}
-
-static float held(float value) {
-    return dc_clampf(value, -DC_MAX_NUMBER, DC_MAX_NUMBER);
-}
-
-/* The top of the stack stays in `top`. Only what can leave the range is clamped. */
+/* The top of the stack stays in `top`. */
 float dc_run_code(const dc_scope *scope, uint32_t start) {
     float stack[DC_MAX_STACK];
     float *below = stack;
     float top = 0.0F;
-    const uint32_t *word = scope->tables->code + start;
+    const uint32_t *shorthand = scope->tables->shorthand;
+    const uint32_t *word = shorthand && shorthand[start] ? shorthand + shorthand[start] : scope->tables->code + start;
 #define PUSH(opcode, value) \
     case opcode: \
         *below++ = top; \
@@ -42,51 +28,44 @@ float dc_run_code(const dc_scope *scope, uint32_t start) {
     case opcode: \
         top = value; \
         break;
-#define BINARY(opcode, value) \
+#define BINARY_FROM(opcode, first, second, value) \
     case opcode: { \
-        float left = *--below; \
+        float left = first; \
+        float right = second; \
         top = value; \
         break; \
     }
+#define BINARY(opcode, value) \
+    BINARY_FROM(opcode, *--below, top, value) \
+    BINARY_FROM((opcode) + DC_X_RIGHT_GIVEN, top, dc_from_bits(*word++), value) \
+    BINARY_FROM((opcode) + DC_X_LEFT_GIVEN, dc_from_bits(*word++), top, value)
     // NOLINTBEGIN(clang-analyzer-core.*): dc_code_is_sound has checked the stack's depth
     for (;;) {
         // clang-format off
         switch (*word++) {
-        PUSH(DC_X_CONST, held(dc_from_bits(*word++)))
+        PUSH(DC_X_CONST, dc_held_number(dc_from_bits(*word++)))
         PUSH(DC_X_VALUE, scope->values[*word++])
         PUSH(DC_X_VARIANT, scope->variant)
         PUSH(DC_X_SCALE, scope->scale)
-        PUSH(DC_X_TIME, held(scope->time))
+        PUSH(DC_X_TIME, dc_held_number(scope->time))
         PUSH(DC_X_PROGRESS, scope->progress)
         PUSH(DC_X_HEIGHT, scope->height)
         PUSH(DC_X_AIMED, scope->aimed)
         PUSH(DC_X_DISTANCE, scope->distance)
-        PUSH(DC_X_RANDOM, dc_draw(dc_mix32(~scope->seed), *word++))
-        UNARY(DC_X_NEG, -top)
-        UNARY(DC_X_NOT, truth(top == 0.0F))
-        UNARY(DC_X_ABS, dc_absf(top))
-        UNARY(DC_X_FLOOR, (float)dc_floor(top))
-        UNARY(DC_X_ROUND, held((float)dc_round(top)))
-        UNARY(DC_X_SQRT, top > 0.0F ? sqrtf(top) : 0.0F)
-        UNARY(DC_X_SIN, dc_sin(top))
-        UNARY(DC_X_COS, dc_cos(top))
-        UNARY(DC_X_EXP, held(dc_exp(top)))
-        BINARY(DC_X_ADD, held(left + top))
-        BINARY(DC_X_SUB, held(left - top))
-        BINARY(DC_X_MUL, held(left * top))
-        BINARY(DC_X_DIV, top == 0.0F ? 0.0F : held(left / top))
-        BINARY(DC_X_MIN, dc_minf(left, top))
-        BINARY(DC_X_MAX, dc_maxf(left, top))
-        BINARY(DC_X_LESS, truth(left < top))
-        BINARY(DC_X_LESS_EQUAL, truth(left <= top))
-        BINARY(DC_X_EQUAL, truth(left == top))
-        BINARY(DC_X_AND, truth(left != 0.0F && top != 0.0F))
-        BINARY(DC_X_OR, truth(left != 0.0F || top != 0.0F))
-        BINARY(DC_X_SELECT, *--below != 0.0F ? left : top)
+        PUSH(DC_X_RANDOM, dc_event_draw(scope, *word++))
+        DC_UNARY_OPERATIONS(UNARY)
+        DC_BINARY_OPERATIONS(BINARY)
+        BINARY_FROM(DC_X_SELECT, *--below, top, *--below != 0.0F ? left : right)
         // clang-format on
         case DC_X_CURVE:
-            top = held(dc_keys_at(scope->tables, (dc_slice){word[0], word[1]}, dc_clampf(top, 0.0F, 1.0F)));
+            top = dc_curve_operation(scope, word, top);
             word += 2;
+            break;
+        case DC_X_BY_VARIANT:
+            if ((uint32_t)scope->variant < *word) {
+                return dc_from_bits(word[1 + (uint32_t)scope->variant]);
+            }
+            word += 1 + *word;
             break;
         default:
             return top;
@@ -117,11 +96,11 @@ bool dc_code_is_sound(const dc_tables *tables, uint32_t start) {
         if (opcode == DC_X_END) {
             return depth == 1;
         }
-        if (opcode >= DC_X_COUNT || dc_operand_words(opcode) >= tables->code_count - at || depth < arguments(opcode) ||
+        if (opcode >= DC_X_COUNT || dc_operand_words(opcode) >= tables->code_count - at || depth < dc_argument_count(opcode) ||
             !operands_are_sound(tables, tables->code + at)) {
             return false;
         }
-        depth = depth + 1 - arguments(opcode);
+        depth = depth + 1 - dc_argument_count(opcode);
         if (depth > DC_MAX_STACK) {
             return false;
         }

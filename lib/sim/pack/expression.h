@@ -41,6 +41,11 @@ static inline uint32_t dc_ticks(float seconds, uint32_t least, uint32_t most) {
 }
 
 /* The words that follow an opcode. */
-uint32_t dc_operand_words(uint32_t opcode);
+static inline uint32_t dc_operand_words(uint32_t opcode) {
+    return opcode == DC_X_CURVE ? 2 : opcode == DC_X_CONST || opcode == DC_X_VALUE || opcode == DC_X_RANDOM;
+}
+
+/* What it takes from the stack. */
+uint32_t dc_argument_count(uint32_t opcode);
 
 #endif

@@ -142,6 +142,7 @@ dc_status dc_pack_cut_back(const dc_pack *pack, const dc_allocator *allocator, d
         tables.emitters_count = cut_records(pack, effects, emitters, cues);
         cut_code(&tables, code);
         tables.code = code;
+        tables.shorthand = NULL;
         tables.format = 1;
         tables.effects = effects;
         tables.emitters = emitters;

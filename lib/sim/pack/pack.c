@@ -105,7 +105,7 @@ void dc_pack_destroy(dc_pack *pack) {
     }
     dc_allocator allocator = pack->allocator;
     void *blocks[] = {pack->bytes, pack->records, pack->plans, pack->effect_plans,
-                      pack->names, pack->areas,   pack->twin,  pack};
+                      pack->names, pack->areas,   pack->shorthand, pack->twin, pack};
     for (size_t i = 0; i < DC_COUNT(blocks); i++) {
         dc_release(&allocator, blocks[i]);
     }

@@ -126,6 +126,7 @@ static void plan_emitter(dc_pack *pack, uint32_t effect, uint32_t index) {
                       .watched = motion->ground == DC_GROUND_LAND,
                       .when_varies = dc_number_varies(tables, emitter->emission.when),
                       .rotation = dc_frame_from_quaternion(rotation)};
+    plan->is_shoved = (plan->features & DC_DOES_CARRY) && !(emitter->flags & DC_EMITTER_STEADFAST);
     plan->angle = dc_plan_add_columns(plan, emitter->flags & DC_EMITTER_ROTATES, 1);
     plan->origin = dc_plan_add_columns(plan, plan->features & (DC_DOES_GROUND | DC_DOES_CARRY), 3);
     dc_plan_add_columns(plan, plan->features & DC_DOES_GROUND, 1);
@@ -267,7 +268,7 @@ dc_status dc_pack_plan(dc_pack *pack, dc_error *error) {
     pack->effect_plans = dc_allocate(&pack->allocator, tables->effects_count, sizeof *pack->effect_plans);
     pack->names = dc_allocate(&pack->allocator, tables->effects_count + tables->mappings_count, sizeof *pack->names);
     pack->areas = dc_allocate(&pack->allocator, tables->words_count, sizeof *pack->areas);
-    if (!pack->plans || !pack->effect_plans || !pack->names || !pack->areas) {
+    if (!pack->plans || !pack->effect_plans || !pack->names || !pack->areas || !dc_pack_plan_shorthand(pack)) {
         return DC_FAIL_MEMORY(error);
     }
     for (uint32_t effect = 0; effect < tables->effects_count; effect++) {

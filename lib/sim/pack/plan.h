@@ -71,63 +71,66 @@ enum {
     DC_MOST_ARENAS = DC_DEEP_ARENAS + DC_MAX_GENERATIONS - DC_POOLED_GENERATIONS
 };
 
+/* What a tick reads comes first, in few cache lines: for births, for both, and for the step. */
 typedef struct dc_plan {
+    dc_birth_plan births;
+    uint32_t first_child, next_sibling; /* emitters, or DC_NONE */
+    uint32_t name_hash;                 /* salts its random numbers, so that editing other emitters leaves it alone */
+    uint32_t phase_mask;                /* 0 if it is only ever born at the end of a tick */
+
     const dc_emitter *emitter;
-    const dc_tables *tables;
     uint32_t features;
     uint8_t columns;
     /* Where the optional columns are, or 0. */
     uint8_t angle;
-    uint8_t
-        origin;   /* x, y and z of the effect's origin in units. With the ground, then its floor in metres from there */
-    uint8_t turn; /* what a steady spin adds to the angle in a tick, if the particle cannot come to rest */
-    uint8_t tint; /* four bytes, red lowest */
+    uint8_t origin;   /* x, y and z of the effect's origin in units; with the ground, then its floor in metres */
+    uint8_t turn;     /* what a steady spin adds to the angle in a tick, if the particle cannot come to rest */
+    uint8_t tint;     /* four bytes, red lowest */
     uint8_t early;    /* ticks of its age that the particle got from prewarming */
     uint8_t trail;    /* x, y and z of each point, newest first; a point is added when age % trail_interval is 0 */
     uint8_t scale;    /* of its forces */
-    uint8_t before;   /* of a parent: x, y and z a tick ago, or at birth if that was later */
+    uint8_t before;   /* of a parent: x, y and z a tick ago, or at birth if that was later. It may be `last_place` */
     uint8_t odometer; /* of a parent: the metres that it had gone by then */
     /* For drawing: what these were a tick ago, or at birth, and the metres that a streak had flown by then. */
     uint8_t last_place, last_look, last_axes, flown;
-    uint8_t pose;           /* see pose.h */
-    uint8_t free_box;       /* in a level: see kernel/walls.h */
-    uint8_t walls;          /* a dc_walls_mode, but never DC_WALLS_USUAL */
-    bool held_at_birth;     /* on its effect's side of every face */
-    float bounce, friction; /* at a face */
-    uint8_t pool;           /* its arena: the emitter's pool, or from DC_DEEP_ARENAS on for the deeper generations */
+    uint8_t pose;     /* see pose.h */
+    uint8_t free_box; /* in a level: see kernel/walls.h */
+    uint8_t walls;    /* a dc_walls_mode, but never DC_WALLS_USUAL */
+    uint8_t pool;     /* its arena: the emitter's pool, or from DC_DEEP_ARENAS on for the deeper generations */
     uint8_t generation;
-    float pull[3];     /* the constant acceleration, for one tick */
-    float own_pull[3]; /* the part of that which is not gravity */
+    bool held_at_birth; /* on its effect's side of every face */
+    bool turned;        /* `rotation` is not the identity */
+    bool timed;         /* it runs format 2's time: see plan_time.c */
+    bool is_shoved;     /* by shocks and pushes */
+    bool when_varies, place_varies;
+    bool watched;                  /* something must see its particles between a step and the removal of the dead */
+    bool follows_parent;           /* a sub-emitter whose births depend on how old the parent is */
+    bool stores_size, stores_look; /* a step keeps that column, or all three of the look; else a reader works them out */
+    bool shows_speed;              /* its velocity changes how it is drawn */
+    bool may_die_young;            /* and then leaves a glimpse */
+    bool painted;                  /* its rig changes its colour */
+    bool takes_from_parent;        /* more than a position at birth */
+    bool tied, dies_with_parent;   /* a tied particle looks for its parent in every tick */
+    bool in_family;                /* it is tied, or one of its sub-emitters is */
+
     float damping;
-    float kick;            /* what turns an acceleration into one tick's gain, before damping */
-    float old_share;       /* with DC_DOES_MEAN: the weight of the velocity from before the tick */
-    float stride, lead[3]; /* with nothing but `pull` and drag, a tick moves it by its old velocity x stride + lead */
+    float stride; /* with nothing but `pull` and drag, a tick moves it by its old velocity x stride + lead */
     dc_step_plan step;
-    uint32_t phase_mask; /* 0 if it is only ever born at the end of a tick */
+    float lead[3];
+    float pull[3];          /* the constant acceleration, for one tick */
+    float own_pull[3];      /* the part of that which is not gravity */
+    float kick;             /* what turns an acceleration into one tick's gain, before damping */
+    float old_share;        /* with DC_DOES_MEAN: the weight of the velocity from before the tick */
+    float bounce, friction; /* at a face */
+    const dc_tables *tables;
     const dc_key *size_keys;
     const dc_color_key *color_keys;
     uint32_t size_key_count, color_key_count; /* at least 1 */
-    dc_birth_plan births;
+    const dc_rig *rig;                        /* or NULL. A plan with a pose always has one */
+    const struct dc_plan *parent;             /* or NULL */
     uint32_t effect;
-    uint32_t first_child, next_sibling; /* emitters, or DC_NONE */
-    uint32_t name_hash;                 /* salts its random numbers, so that editing other emitters leaves it alone */
-    bool turned;                        /* `rotation` is not the identity */
-    bool timed;                         /* it runs format 2's time: see plan_time.c */
-    bool when_varies, place_varies;
-    bool watched;        /* something must see its particles between a step and the removal of the dead */
-    bool follows_parent; /* a sub-emitter whose births depend on how old the parent is */
+    uint32_t longest_life; /* ticks, whatever values the events give */
     dc_frame rotation;
-    const dc_rig *rig;            /* or NULL. A plan with a pose always has one */
-    const struct dc_plan *parent; /* or NULL */
-    uint32_t longest_life;        /* ticks, whatever values the events give */
-    bool stores_size,
-        stores_look;             /* a step keeps that column, or all three of the look; else a reader works them out */
-    bool shows_speed;            /* its velocity changes how it is drawn */
-    bool may_die_young;          /* and then leaves a glimpse */
-    bool painted;                /* its rig changes its colour */
-    bool takes_from_parent;      /* more than a position at birth */
-    bool tied, dies_with_parent; /* a tied particle looks for its parent in every tick */
-    bool in_family;              /* it is tied, or one of its sub-emitters is */
 } dc_plan;
 
 typedef struct dc_effect_plan {
@@ -150,6 +153,7 @@ struct dc_pack {
     uint64_t hash;
     dc_tables tables;
     void *records; /* behind the tables */
+    uint32_t *shorthand; /* behind that of the tables */
     dc_plan *plans;
     dc_effect_plan *effect_plans;
     dc_name_entry *names; /* effects and aliases, sorted */
@@ -192,6 +196,9 @@ void dc_plan_births(dc_plan *plan, dc_plan *parent);
 
 /* Last of all for an emitter. */
 void dc_plan_drawing(dc_plan *plan);
+
+/* The first step of dc_pack_plan. False if the allocator refuses. */
+bool dc_pack_plan_shorthand(dc_pack *pack);
 
 /* The last step of dc_pack_plan. */
 dc_status dc_pack_plan_walls(dc_pack *pack, dc_error *error);

@@ -92,6 +92,8 @@ void dc_plan_births(dc_plan *plan, dc_plan *parent) {
     }
     plan->births.is_shown_whole = emission->max_particles == 0 && emission->detail_cutoff < 0.999F;
     plan->births.oldest_parent = DC_NONE;
+    plan->births.prewarm = emission->prewarm;
+    plan->births.align = (uint8_t)emitter->placement.align;
     if (parent) {
         plan_child(plan, parent, &constants);
     }

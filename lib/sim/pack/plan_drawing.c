@@ -19,7 +19,10 @@ void dc_plan_drawing(dc_plan *plan) {
     bool streak = emitter->drawing.form == DC_FORM_STREAK;
     bool posed = plan->pose && emitter->rig;
     bool retraceable = !(plan->features & ~(uint32_t)RETRACEABLE) && plan->damping >= LEAST_DAMPING && !plan->pose;
-    plan->last_place = dc_plan_add_columns(plan, streak || !retraceable, 3);
+    /* A parent keeps the same place for its children, unless a rig or its effect moves the one and not the other. */
+    bool has_it = plan->before && !plan->pose && !plan->painted && !(emitter->flags & DC_EMITTER_LOCAL);
+    bool needs_it = streak || !retraceable;
+    plan->last_place = has_it && needs_it ? plan->before : dc_plan_add_columns(plan, needs_it, 3);
     plan->last_look = dc_plan_add_columns(plan, posed || plan->painted, DC_LOOK_COLUMNS);
     plan->last_axes = dc_plan_add_columns(plan, posed, DC_AXES_COLUMNS);
     plan->flown = dc_plan_add_columns(plan, streak, 1);

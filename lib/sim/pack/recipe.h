@@ -508,6 +508,7 @@ typedef struct dc_tables { // NOLINT(clang-analyzer-optin.performance.Padding): 
     uint32_t strings_count;
     const uint8_t *blob;
     uint32_t blob_count;
+    const uint32_t *shorthand; /* in a loaded pack, else NULL. Beside `code`: 0, or where in this a shorter form is */
 } dc_tables;
 
 /* A white point emitter with one cycle of one second, a life and size of 1, and nothing else. */

@@ -2,38 +2,36 @@
  * run on the ranges' ends, gives exact bounds. */
 #include "lib/sim/pack/steady.h"
 
+#include "lib/sim/pack/operations.h"
+
 typedef struct range {
     float low, high;
 } range;
 
-/* Runs single operations through the one interpreter, with their arguments as an event's values. */
-typedef struct calculator {
-    dc_tables tables;
-    dc_scope scope;
-    uint32_t code[8];
-    float arguments[2];
-} calculator;
+/* A unary operation reads only `left`. */
+static float operate(const dc_scope *scope, const uint32_t *word, float left, float right) {
+    const float top = left;
+#define RESULT(opcode, value) \
+    case opcode: \
+        return value;
+    switch (*word) {
+        DC_UNARY_OPERATIONS(RESULT)
+        DC_BINARY_OPERATIONS(RESULT)
+    default:
+        return dc_curve_operation(scope, word + 1, top);
+    }
+}
 
-static void choose(calculator *with, const uint32_t *word, uint32_t arguments) {
-    uint32_t *code = with->code;
-    for (uint32_t i = 0; i < arguments; i++) {
-        *code++ = DC_X_VALUE;
-        *code++ = i;
-    }
-    for (const uint32_t *end = word + 1 + dc_operand_words(*word); word < end;) {
-        *code++ = *word++;
-    }
-    *code = DC_X_END;
+static range just(float value) {
+    return (range){value, value};
 }
 
 // NOLINTBEGIN(clang-analyzer-core.*): dc_code_is_sound has checked the stack's depth
-static range at_ends(calculator *with, range left, range right) {
+static range at_ends(const dc_scope *scope, const uint32_t *word, range left, range right) {
     range found = {FLT_MAX, -FLT_MAX};
     for (int i = 0; i <= (left.low != left.high); i++) {
         for (int k = 0; k <= (right.low != right.high); k++) {
-            with->arguments[0] = i ? left.high : left.low;
-            with->arguments[1] = k ? right.high : right.low;
-            float value = dc_run_code(&with->scope, 0);
+            float value = operate(scope, word, i ? left.high : left.low, k ? right.high : right.low);
             found = (range){dc_minf(found.low, value), dc_maxf(found.high, value)};
         }
     }
@@ -66,11 +64,6 @@ bool dc_number_is_steady(const dc_scope *scope, dc_number number, float until) {
     if (number.code == 0) {
         return true;
     }
-    calculator with = {*scope->tables, *scope};
-    with.tables.code = with.code;
-    with.scope.tables = &with.tables;
-    with.scope.values = with.arguments;
-    const range none = {0.0F, 0.0F};
     range stack[DC_MAX_STACK];
     range *end = stack;
     for (const uint32_t *word = scope->tables->code + number.code; *word != DC_X_END;
@@ -85,18 +78,19 @@ bool dc_number_is_steady(const dc_scope *scope, dc_number number, float until) {
             *end++ = (range){dc_minf(scope->time, DC_MAX_NUMBER), dc_minf(until, DC_MAX_NUMBER)};
             break;
         case DC_X_VALUE:
-            *end++ = (range){scope->values[word[1]], scope->values[word[1]]};
+            *end++ = just(scope->values[word[1]]);
             break;
-        case DC_X_CONST: {
-            float value = dc_clampf(dc_from_bits(word[1]), -DC_MAX_NUMBER, DC_MAX_NUMBER);
-            *end++ = (range){value, value};
+        case DC_X_CONST:
+            *end++ = just(dc_held_number(dc_from_bits(word[1])));
             break;
-        }
         case DC_X_VARIANT:
+            *end++ = just(scope->variant);
+            break;
         case DC_X_SCALE:
+            *end++ = just(scope->scale);
+            break;
         case DC_X_RANDOM:
-            choose(&with, word, 0);
-            *end++ = at_ends(&with, none, none);
+            *end++ = just(dc_event_draw(scope, word[1]));
             break;
         case DC_X_SELECT:
             end -= 2;
@@ -106,13 +100,11 @@ bool dc_number_is_steady(const dc_scope *scope, dc_number number, float until) {
             end[-1] = end[end[-1].low == 0.0F];
             break;
         default: {
-            bool binary = *word >= DC_X_ADD;
-            range right = binary ? *--end : none;
+            range right = *word >= DC_X_ADD ? *--end : just(0.0F);
             if (!peaks_at_ends(*word, end[-1], right)) {
                 return false;
             }
-            choose(&with, word, binary ? 2 : 1);
-            end[-1] = at_ends(&with, end[-1], right);
+            end[-1] = at_ends(scope, word, end[-1], right);
         }
         }
     }

@@ -72,6 +72,16 @@ DC_INLINE uint32_t pass_equals(dc_store *store, uint32_t emitter, uint32_t *next
     const dc_batch *batch = &store->batches[emitter];
     const dc_plan *plan = &store->pack->plans[emitter];
     uint32_t at = *next;
+    if (!far_bit && !plan->early) {
+        const uint32_t *clocks = dc_words(batch, DC_COLUMN_CLOCK) + at;
+        uint32_t equals = 1;
+        most = DC_MIN(most, batch->count - at);
+        while (equals < most && dc_clock_age(clocks[equals] ^ clocks[0]) == 0) {
+            equals++;
+        }
+        *next += equals;
+        return equals;
+    }
     uint32_t seniority = dc_seniority(plan, batch, at);
     uint32_t passed = 0;
     for (; passed < most && at < batch->count && dc_seniority(plan, batch, at) == seniority; passed++) {

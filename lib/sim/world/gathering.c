@@ -1,6 +1,7 @@
 #include "lib/sim/world/gathering.h"
 
 #include "lib/base/support.h"
+#include "lib/sim/world/site.h"
 #include "lib/sim/world/world_state.h"
 
 static void empty(dc_gathering *run) {
@@ -54,10 +55,8 @@ static bool has_same_inputs(const dc_known_spawn *known, const dc_plan *plan, co
     if (known->spawn.plan != plan || known->kind == 0 || known->kind != kind_of(plan, live)) {
         return false;
     }
-    for (int i = 0; plan->births.reads_values && i < DC_MAX_VALUES; i++) {
-        if (known->values[i] != dc_bits(live->values[i])) {
-            return false;
-        }
+    if (plan->births.reads_values && memcmp(known->values, live->values, sizeof known->values) != 0) {
+        return false;
     }
     return !plan->births.reads_aim || (known->aim == aim_of(live) && memcmp(known->orientation, live->pose.orientation,
                                                                             sizeof known->orientation) == 0);
@@ -114,7 +113,7 @@ void dc_gathering_add(dc_gathering *run, const dc_births *births, dc_thinning *t
         dc_gathering_deliver(run);
     }
     if (has_same_inputs(run->latest, run->plan, &ledger->lives[births->slot])) {
-        dc_spawn_prepare_site(spawn, ledger, births);
+        dc_spawn_change_site(spawn, ledger, births);
     } else {
         work_out_spawn(run, births);
     }

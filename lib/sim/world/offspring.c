@@ -45,7 +45,7 @@ void dc_remember_places(const dc_plan *plan, const dc_batch *batch) {
     for (uint32_t index = 0; plan->odometer && index < batch->count; index++) {
         dc_floats(batch, plan->odometer)[index] += last_step(plan, batch, index);
     }
-    for (uint32_t i = 0; plan->before && i < 3; i++) {
+    for (uint32_t i = 0; plan->before && plan->before != plan->last_place && i < 3; i++) {
         memcpy(dc_words(batch, plan->before + i), dc_words(batch, DC_COLUMN_X + i), batch->count * sizeof(uint32_t));
     }
 }
@@ -247,13 +247,12 @@ enum { SIFTED_AT_ONCE = 64 };
  * many. */
 static uint32_t sift_parents(const breeding *run, uint32_t first, uint32_t end, uint8_t list[SIFTED_AT_ONCE]) {
     const uint32_t *clocks = dc_words(run->parents, DC_COLUMN_CLOCK);
-    const uint32_t oldest = run->plan->births.oldest_parent;
-    const uint64_t barren = run->plan->births.barren_ages;
+    /* Past the ages that the plan knows, the top bit stands for all. */
+    const uint64_t fertile = ~run->plan->births.barren_ages | (uint64_t)1 << 63;
     uint32_t count = 0;
     for (uint32_t i = first; i < end; i++) {
-        uint32_t age = dc_clock_age(clocks[i]);
         list[count] = (uint8_t)(i - first);
-        count += (uint32_t)(age <= oldest) & ~((uint32_t)(age < 64) & (uint32_t)(barren >> age % 64));
+        count += (uint32_t)(fertile >> DC_MIN(dc_clock_age(clocks[i]), 63)) & 1U;
     }
     const float chance = run->plan->emitter->emission.chance;
     if (chance >= 1.0F) {
@@ -269,11 +268,24 @@ static uint32_t sift_parents(const breeding *run, uint32_t first, uint32_t end, 
     return lucky;
 }
 
+/* Parents lie oldest first, but for those that were prewarmed. */
+static uint32_t pass_over_old(const breeding *run, uint32_t first, uint32_t end) {
+    const uint32_t *clocks = dc_words(run->parents, DC_COLUMN_CLOCK);
+    const uint32_t oldest = run->plan->births.oldest_parent;
+    while (first < end && oldest != DC_NONE && !run->parent->early) {
+        uint32_t middle = first + (end - first) / 2;
+        bool is_old = dc_clock_age(clocks[middle]) > oldest;
+        first = is_old ? middle + 1 : first;
+        end = is_old ? end : middle;
+    }
+    return first;
+}
+
 static void visit_parents(breeding *run, uint32_t first, uint32_t end) {
     const uint32_t *clocks = dc_words(run->parents, DC_COLUMN_CLOCK);
     const uint32_t trigger = run->plan->emitter->emission.trigger;
     uint8_t list[SIFTED_AT_ONCE] = {0};
-    for (; first < end; first += SIFTED_AT_ONCE) {
+    for (first = pass_over_old(run, first, end); first < end; first += SIFTED_AT_ONCE) {
         uint32_t count = sift_parents(run, first, DC_MIN(end, first + SIFTED_AT_ONCE), list);
         for (const uint8_t *i = list; i < list + count && run->world->budget >= DC_CHUNK; i++) {
             if (sets_off(run->parent, trigger, clocks[first + *i])) {

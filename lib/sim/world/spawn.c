@@ -1,7 +1,7 @@
 /* Works out an emitter's recipe for one effect and one tick, so that the kernel has only numbers to deal with. */
 #include "lib/base/support.h"
 #include "lib/sim/kernel/walls.h"
-#include "lib/sim/ledger/surroundings.h"
+#include "lib/sim/world/site.h"
 
 DC_INLINE float held(const dc_scope *scope, dc_number number) {
     return dc_clampf(dc_evaluate(scope, number), -DC_MAX_MAGNITUDE, DC_MAX_MAGNITUDE);
@@ -73,27 +73,6 @@ static void prepare_arc(dc_spawn *spawn, const dc_births *births) {
     }
 }
 
-/* All of it but `at`. */
-DC_INLINE void fill_site(dc_spawn *spawn, const dc_ledger *ledger, const dc_births *births) {
-    const dc_live *live = &ledger->lives[births->slot];
-    spawn->key_base = dc_key_base(live, spawn->plan);
-    spawn->slot = births->slot;
-    spawn->clock =
-        (live->on_ground ? DC_CLOCK_ON_GROUND : 0) | (dc_births_are_far(live, spawn->plan) ? DC_CLOCK_FAR : 0);
-    memcpy(spawn->origin, live->origin, sizeof spawn->origin);
-    spawn->floor = (float)(dc_live_plain(ledger, live) - live->origin[1]) * DC_UNIT;
-    spawn->first_id = births->first;
-    spawn->per_id = 1.0F / (float)births->count;
-    spawn->rest = births->rest;
-    spawn->rest_step = births->rest_step;
-    spawn->aged = births->rest > 0.0F;
-}
-
-void dc_spawn_prepare_site(dc_spawn *spawn, const dc_ledger *ledger, const dc_births *births) {
-    fill_site(spawn, ledger, births);
-    dc_live_add_place(&ledger->lives[births->slot], spawn->plan->emitter->placement.align, spawn->offset, spawn->at);
-}
-
 void dc_spawn_prepare(dc_spawn *spawn, const dc_ledger *ledger, const dc_births *births) {
     const dc_live *live = &ledger->lives[births->slot];
     const dc_plan *plan = &ledger->pack->plans[births->emitter];
@@ -103,7 +82,7 @@ void dc_spawn_prepare(dc_spawn *spawn, const dc_ledger *ledger, const dc_births 
     memset(spawn, 0, sizeof *spawn);
     spawn->plan = plan;
     spawn->pack = ledger->pack;
-    fill_site(spawn, ledger, births);
+    dc_spawn_fill_site(spawn, ledger, births);
     spawn->angle = dc_clampf(dc_evaluate(scope, shape->angle), -0.5F, 0.5F);
     spawn->scatter = dc_clampf(dc_evaluate(scope, birth->scatter), 0.0F, 1.0F);
     spawn->life = spread_of(scope, &birth->life);

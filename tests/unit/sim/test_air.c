@@ -17,6 +17,8 @@ static const char recipes[] = JSON({
     "cloud": {"emitters": {"a": {"count": 1000, "life": 20, "shape": "sphere", "carried": true}}},
     "swarm": {"emitters": {"a": {"count": 500, "life": 20, "carried": true, "wind": 1, "velocity": [[-6, 6], 0, 0],
                                  "shape": {"kind": "box", "size": [1, 0, 0]}}}},
+    "stream": {"emitters": {"a": {"rate": 5000, "duration": 0.1, "life": 20, "carried": true, "wind": 1, "drag": 3,
+                                  "velocity": [[-9, 9], 0, 0], "shape": {"kind": "box", "size": [1, 0, 0]}}}},
     "sparks": {"emitters": {"a": {"count": 100, "life": 20, "speed": 10}}}
 });
 // clang-format on
@@ -106,32 +108,36 @@ START_TEST(each_of_many_shocks_strikes_only_its_own_smoke) {
 }
 END_TEST
 
-/* The front is at 5 m in its second tick, and has stopped after its third. */
-START_TEST(a_shock_strikes_its_own_smoke_on_time_and_other_smoke_in_its_fifth_tick) {
+/* The front is at 5 m in its second tick, and has stopped after its third. A puff has a turn at every fourth
+ * tick of its age. */
+START_TEST(a_shock_strikes_other_smoke_in_its_first_turn_after_four_ticks) {
     stage s = stage_open(recipes);
-    stage_play(&s, "still", 5, 1, 0);
-    stage_run(&s, 1);
-    stage_play(&s, "clap", 0, 0, 0);
-    for (int tick = 1; tick <= 10; tick++) {
-        stage_run(&s, 1);
-        ck_assert_uint_eq(stage_look(&s), 2);
-        for (const dc_particle *puff = s.particles; puff < s.particles + 2; puff++) {
-            bool struck = tick >= (puff->handle == 2 ? 2 : 5);
-            ck_assert_float_eq_tol(puff->velocity[0] + puff->velocity[2], struck ? 4 : 0, 0.01);
+    for (int older = 0; older < 4; older++) {
+        stage_reset(&s);
+        uint32_t other = stage_play(&s, "still", 5, 1, 0);
+        stage_run(&s, 1 + older);
+        stage_play(&s, "clap", 0, 0, 0);
+        for (int tick = 1; tick <= 14; tick++) {
+            stage_run(&s, 1);
+            ck_assert_uint_eq(stage_look(&s), 2);
+            for (const dc_particle *puff = s.particles; puff < s.particles + 2; puff++) {
+                bool struck = tick >= (puff->handle == other ? 8 - older : 5);
+                ck_assert_float_eq_tol(puff->velocity[0] + puff->velocity[2], struck ? 4 : 0, 0.01);
+            }
         }
     }
     stage_close(&s);
 }
 END_TEST
 
-START_TEST(a_shock_strikes_each_moving_puff_once) {
+static void assert_each_is_struck_once(const char *effect, int ticks_of_births) {
     stage s = stage_open(recipes);
-    stage_play(&s, "swarm", 4, 1, 0);
-    stage_run(&s, 1);
+    stage_play(&s, effect, 4, 1, 0);
+    stage_run(&s, ticks_of_births);
     stage_play(&s, "blast", 0, 0, 0);
     int strikes[500] = {0};
     float lift[500] = {0};
-    for (int tick = 0; tick < 30; tick++) {
+    for (int tick = 0; tick < 40; tick++) {
         stage_run(&s, 1);
         ck_assert_uint_eq(stage_look(&s), 500);
         for (int i = 0; i < 500; i++) {
@@ -143,6 +149,11 @@ START_TEST(a_shock_strikes_each_moving_puff_once) {
         ck_assert_int_eq(strikes[i], 1);
     }
     stage_close(&s);
+}
+
+START_TEST(a_shock_strikes_each_moving_puff_once) {
+    assert_each_is_struck_once("swarm", 1);
+    assert_each_is_struck_once("stream", 7);
 }
 END_TEST
 
@@ -283,7 +294,7 @@ START_TEST(smoke_is_born_on_its_sources_side_of_a_wall) {
 }
 END_TEST
 
-STAGE_SUITE("air", a_shock_strikes_its_own_smoke_on_time_and_other_smoke_in_its_fifth_tick,
+STAGE_SUITE("air", a_shock_strikes_other_smoke_in_its_first_turn_after_four_ticks,
             each_of_many_shocks_strikes_only_its_own_smoke, a_shock_strikes_each_moving_puff_once,
             smoke_is_born_on_its_sources_side_of_a_wall, smoke_drifts_with_the_wind,
             a_shock_pushes_only_the_young_low_smoke_that_it_has_reached,

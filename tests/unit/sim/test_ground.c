@@ -11,6 +11,9 @@ static const char recipes[] = JSON({
     "dig": {"timeline": [{"crater": {"radius": 2, "depth": 0.8}}, {"mark": "scorch"}]},
     "stones": {"emitters": {"a": {"count": 50, "life": 30, "gravity": 9.8, "ground": "bounce",
                                   "shape": {"kind": "box", "size": [0.5, 0, 0.5]}}}},
+    "swelling": {"emitters": {"a": {"count": 3, "life": [1, 2], "gravity": 9.8, "size": [0.2, 0.4], "axes": [1, [1, 3], 1],
+                                    "size_over_life": [[0, 1], [0.4, 6], [1, 2]],
+                                    "ground": {"mode": "bounce", "bounce": 0.9, "clearance": 0.5}}}},
     "drops": {"emitters": {"a": {"count": 7, "life": 5, "gravity": 9.8, "ground": "land"}}}
 });
 // clang-format on
@@ -35,6 +38,26 @@ START_TEST(a_crater_is_a_bowl_with_a_rim_out_to_1_45_radii) {
         ck_assert_double_gt(dc_ledger_height(s.ledger, 10 + 2.35 * x, -10 + 2.35 * z), 0.03);
         ck_assert_double_eq(dc_ledger_height(s.ledger, 10 + 3.4 * x, -10 + 3.4 * z), 0);
     }
+    stage_close(&s);
+}
+END_TEST
+
+/* The step only works out the sizes of those that might be low enough. */
+START_TEST(a_swelling_particle_keeps_its_clearance) {
+    stage s = stage_open(recipes);
+    int touches = 0;
+    for (int i = 0; i < 10; i++) {
+        stage_play(&s, "swelling", 0, 3, 0);
+        for (int tick = 0; tick < 121; tick++) {
+            stage_run(&s, 1);
+            for (size_t k = stage_look(&s); k-- > 0;) {
+                double gap = s.particles[k].at.y - 0.5 * s.particles[k].size;
+                ck_assert(gap > -1e-4 || s.particles[k].velocity[1] == 0);
+                touches += gap < 1e-4;
+            }
+        }
+    }
+    ck_assert_int_ge(touches, 30);
     stage_close(&s);
 }
 END_TEST
@@ -315,7 +338,7 @@ END_TEST
 
 STAGE_SUITE("ground", particles_feel_the_ground_of_four_ticks_ago_also_after_a_checkpoint,
             heights_over_an_area_are_those_of_its_points, a_crater_is_a_bowl_with_a_rim_out_to_1_45_radii,
-            craters_never_go_deeper_than_three_metres_in_all,
+            a_swelling_particle_keeps_its_clearance, craters_never_go_deeper_than_three_metres_in_all,
             only_the_newest_marks_stay_and_older_craters_are_filled_in,
             a_crater_needs_a_floor_within_1_2_m_and_a_roof_is_not_dented, resting_debris_falls_into_a_new_crater,
             debris_rests_on_terrain_but_the_floor_is_never_above_the_effect,

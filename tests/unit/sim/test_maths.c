@@ -1,6 +1,7 @@
 /* Arithmetic, quantising, bands and the pack file. */
 #include "lib/base/map.h"
 #include "lib/sim/maths/maths.h"
+#include "lib/sim/pack/plan.h"
 #include "tests/unit/sim/stage.h"
 
 #include <stdlib.h>
@@ -107,6 +108,30 @@ START_TEST(a_damaged_or_newer_pack_is_refused) {
 }
 END_TEST
 
-STAGE_SUITE("maths", our_polynomials_follow_the_real_functions, directions_stay_within_a_degree_and_axes_are_exact,
+START_TEST(the_shorthand_of_every_built_in_expression_gives_the_same_bits) {
+    stage s = stage_open(NULL);
+    dc_tables longhand = s.pack->tables;
+    longhand.shorthand = NULL;
+    uint32_t tried = 0;
+    uint32_t wrong = 0;
+    for (uint32_t start = 0; start < longhand.code_count; start++) {
+        for (uint32_t variant = 0; s.pack->tables.shorthand[start] && variant < 20; variant++, tried++) {
+            float values[DC_MAX_VALUES];
+            for (uint32_t i = 0; i < DC_MAX_VALUES; i++) {
+                values[i] = dc_draw(tried, i) < 0.2F ? 0.0F : dc_draw(~tried, i) * 12 - 2;
+            }
+            dc_scope scope = {&longhand, values, (float)variant, 1.5F, dc_draw(tried, 20) * 8, 0.3F, 2, 1, 7, tried};
+            float expected = dc_run_code(&scope, start);
+            scope.tables = &s.pack->tables;
+            wrong += dc_bits(dc_run_code(&scope, start)) != dc_bits(expected);
+        }
+    }
+    ck_assert_uint_gt(tried, 2000);
+    ck_assert_uint_eq(wrong, 0);
+    stage_close(&s);
+}
+END_TEST
+
+STAGE_SUITE("maths", the_shorthand_of_every_built_in_expression_gives_the_same_bits, our_polynomials_follow_the_real_functions, directions_stay_within_a_degree_and_axes_are_exact,
             lengths_round_to_a_sixty_fourth_within_the_world, bands_change_at_their_distances,
             the_map_agrees_with_an_array, a_damaged_or_newer_pack_is_refused)
