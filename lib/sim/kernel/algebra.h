@@ -62,8 +62,8 @@ INLINE vf cube_root(vf value) {
 }
 
 INLINE vu scramble(vu x) {
-    x = (x ^ (x >> 16)) * 0x7FEB352DU;
-    x = (x ^ (x >> 15)) * 0x846CA68BU;
+    x = (x ^ (x >> 16)) * load_words(dc_mix_factors[0]);
+    x = (x ^ (x >> 15)) * load_words(dc_mix_factors[1]);
     return x ^ (x >> 16);
 }
 

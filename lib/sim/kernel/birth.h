@@ -148,7 +148,8 @@ static void kernel_spawn(const dc_spawn *spawn, dc_batch *batch) {
 
         lanes p;
         p.key = n.key;
-        p.life_share = splat(0.0F);
+        p.life_share = p.size = splat(0.0F);
+        p.red_green = p.blue_alpha = splat_word(0);
         p.scale = OWN(&n, scale);
         vf rest = spawn->aged ? rest_of_tick(&n) : splat(0.0F);
         set_going(&n, rest, &p);
@@ -160,7 +161,11 @@ static void kernel_spawn(const dc_spawn *spawn, dc_batch *batch) {
         vf angle = plan->angle ? OWN_DRAW(&n, turn, DC_DRAW_ANGLE) : splat(0.0F);
         if (spawn->aged) {
             age_newborn(&n, &step, &p, rest);
-            angle = plan->features & DC_DOES_SPIN ? blend(angle, spun(&step, &p, angle), rest) : angle;
+            if (plan->step.spin_varies) {
+                angle = blend(angle, spun(&step, &p, angle), rest);
+            } else if (plan->features & DC_DOES_SPIN) {
+                angle = angle + steady_turn(step.motion, p.key) * rest;
+            }
             p.at.y = plan->features & DC_DOES_GROUND ? most(p.at.y, least(birthplace.y, OWN(&n, floor))) : p.at.y;
         }
 

@@ -3,6 +3,11 @@
 
 #include "lib/base/support.h"
 
+#define FOUR(word) word, word, word, word
+_Alignas(64) const uint32_t dc_mix_factors[2][DC_WIDEST] = {
+    {FOUR(0x7FEB352DU), FOUR(0x7FEB352DU), FOUR(0x7FEB352DU), FOUR(0x7FEB352DU)},
+    {FOUR(0x846CA68BU), FOUR(0x846CA68BU), FOUR(0x846CA68BU), FOUR(0x846CA68BU)}};
+
 const dc_kernel_functions *dc_kernel_get(dc_kernel kernel) {
     switch (kernel) {
     case DC_KERNEL_SCALAR:

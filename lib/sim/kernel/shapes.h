@@ -44,7 +44,8 @@ INLINE vf own_draw(const newborn *n, uint32_t word, uint32_t slot) {
         return low;
     }
     vf width = own_float(n, word + 1);
-    return pick(is_zero(width), low, low + width * draw(n->key, slot));
+    vf drawn = low + width * draw(n->key, slot);
+    return n->figures_differ ? pick(is_zero(width), low, drawn) : drawn;
 }
 
 #define OWN_WORD(n, field) own_word(n, DC_SPAWN_WORD(field))

@@ -8,6 +8,10 @@ enum { DC_CHUNK = 256 }; /* the most particles in one dc_spawn */
 
 typedef struct dc_scene dc_scene;
 
+/* Those of dc_mix32, for every lane. Where gcc can see such a constant, it builds it afresh in three steps at each use.
+ */
+extern const uint32_t dc_mix_factors[2][DC_WIDEST];
+
 typedef struct dc_spread {
     float low, width;
 } dc_spread;

@@ -96,8 +96,8 @@ bool dc_code_is_sound(const dc_tables *tables, uint32_t start) {
         if (opcode == DC_X_END) {
             return depth == 1;
         }
-        if (opcode >= DC_X_COUNT || dc_operand_words(opcode) >= tables->code_count - at || depth < dc_argument_count(opcode) ||
-            !operands_are_sound(tables, tables->code + at)) {
+        if (opcode >= DC_X_COUNT || dc_operand_words(opcode) >= tables->code_count - at ||
+            depth < dc_argument_count(opcode) || !operands_are_sound(tables, tables->code + at)) {
             return false;
         }
         depth = depth + 1 - dc_argument_count(opcode);

@@ -104,8 +104,8 @@ void dc_pack_destroy(dc_pack *pack) {
         return;
     }
     dc_allocator allocator = pack->allocator;
-    void *blocks[] = {pack->bytes, pack->records, pack->plans, pack->effect_plans,
-                      pack->names, pack->areas,   pack->shorthand, pack->twin, pack};
+    void *blocks[] = {pack->bytes,     pack->records, pack->plans, pack->effect_plans, pack->names, pack->areas,
+                      pack->shorthand, pack->twin,    pack};
     for (size_t i = 0; i < DC_COUNT(blocks); i++) {
         dc_release(&allocator, blocks[i]);
     }

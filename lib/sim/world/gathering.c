@@ -51,7 +51,7 @@ static void note_inputs(dc_known_spawn *known, const dc_plan *plan, const dc_liv
     memcpy(known->values, live->values, sizeof known->values);
 }
 
-static bool has_same_inputs(const dc_known_spawn *known, const dc_plan *plan, const dc_live *live) {
+DC_INLINE bool has_same_inputs(const dc_known_spawn *known, const dc_plan *plan, const dc_live *live) {
     if (known->spawn.plan != plan || known->kind == 0 || known->kind != kind_of(plan, live)) {
         return false;
     }
@@ -60,6 +60,22 @@ static bool has_same_inputs(const dc_known_spawn *known, const dc_plan *plan, co
     }
     return !plan->births.reads_aim || (known->aim == aim_of(live) && memcmp(known->orientation, live->pose.orientation,
                                                                             sizeof known->orientation) == 0);
+}
+
+dc_spawn *dc_known_child_spawn(dc_world *world, const dc_births *births) {
+    const dc_plan *plan = &world->pack->plans[births->emitter];
+    const dc_live *live = &world->ledger->lives[births->slot];
+    dc_known_spawn *known = &world->queue.known[births->emitter % DC_KNOWN_SPAWNS];
+    if (plan->rig || plan->births.fixed_life == 0) {
+        return NULL;
+    }
+    if (has_same_inputs(known, plan, live)) {
+        dc_spawn_fill_site(&known->spawn, world->ledger, births);
+    } else {
+        note_inputs(known, plan, live);
+        dc_spawn_prepare(&known->spawn, world->ledger, births);
+    }
+    return &known->spawn;
 }
 
 static bool have_same_words(const dc_spawn *a, const dc_spawn *b, uint32_t first, uint32_t count) {

@@ -26,6 +26,9 @@ dc_gathering dc_gathering_begin(dc_world *world, uint32_t emitter);
 /* Takes all that `thin` has, which is at most DC_MOST_GATHERED. It may first deliver those before. */
 void dc_gathering_add(dc_gathering *run, const dc_births *births, dc_thinning *thin);
 
+/* dc_spawn_prepare for children, in the emitter's known spawn. NULL where they cannot take one over. */
+dc_spawn *dc_known_child_spawn(dc_world *world, const dc_births *births);
+
 /* Bears what has been gathered. */
 void dc_gathering_deliver(dc_gathering *run);
 

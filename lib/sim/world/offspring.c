@@ -51,20 +51,26 @@ void dc_remember_places(const dc_plan *plan, const dc_batch *batch) {
 }
 
 static void deliver(breeding *run) {
-    if (run->waiting > 0) {
-        dc_spawn spawn;
-        dc_spawn_prepare(&spawn, run->world->ledger, &run->births);
-        spawn.count = run->waiting;
-        spawn.ids = run->chosen->ids;
-        spawn.parents = run->chosen;
-        spawn.scene = &run->world->scene;
-        spawn.aged = run->plan->phase_mask != 0;
-        run->waiting = 0;
-        if (run->births.early) {
-            dc_world_spawn_early_children(run->world, &spawn, &run->scope, run->births.early);
-        } else {
-            dc_world_spawn(run->world, &spawn);
-        }
+    if (run->waiting == 0) {
+        return;
+    }
+    /* With newborn parents, a known spawn may still be in use. */
+    dc_spawn own;
+    dc_spawn *spawn = run->newborn || run->births.early ? NULL : dc_known_child_spawn(run->world, &run->births);
+    if (!spawn) {
+        spawn = &own;
+        dc_spawn_prepare(spawn, run->world->ledger, &run->births);
+    }
+    spawn->count = run->waiting;
+    spawn->ids = run->chosen->ids;
+    spawn->parents = run->chosen;
+    spawn->scene = &run->world->scene;
+    spawn->aged = run->plan->phase_mask != 0;
+    run->waiting = 0;
+    if (run->births.early) {
+        dc_world_spawn_early_children(run->world, spawn, &run->scope, run->births.early);
+    } else {
+        dc_world_spawn(run->world, spawn);
     }
 }
 

@@ -132,6 +132,7 @@ START_TEST(the_shorthand_of_every_built_in_expression_gives_the_same_bits) {
 }
 END_TEST
 
-STAGE_SUITE("maths", the_shorthand_of_every_built_in_expression_gives_the_same_bits, our_polynomials_follow_the_real_functions, directions_stay_within_a_degree_and_axes_are_exact,
+STAGE_SUITE("maths", the_shorthand_of_every_built_in_expression_gives_the_same_bits,
+            our_polynomials_follow_the_real_functions, directions_stay_within_a_degree_and_axes_are_exact,
             lengths_round_to_a_sixty_fourth_within_the_world, bands_change_at_their_distances,
             the_map_agrees_with_an_array, a_damaged_or_newer_pack_is_refused)
