@@ -278,7 +278,9 @@ INLINE uint32_t coast_batch(uint32_t features, const dc_plan *plan, const dc_sce
     if ((features & DC_DOES_GROUND) && scene->ground.changed.any) {
         wake_all(plan, scene, batch);
     }
-    bool rests = (features & (DC_DOES_GROUND | DC_DOES_WALLS)) != 0;
+    /* What slides along walls never rests, and has a landing to forget only if it is watched. */
+    bool rests =
+        (features & DC_DOES_GROUND) || ((features & DC_DOES_WALLS) && (plan->walls != DC_WALLS_SLIDE || plan->watched));
     uint32_t does = (rests        ? MAY_REST
                      : plan->turn ? TURNS
                                   : 0U) |

@@ -43,20 +43,39 @@ INLINE void meet_solids(const stepping *step, lanes *p, v3 before, uint32_t *fro
  * particles in doubt, and they are then settled together. ---- */
 
 #if defined(USE_AVX2) || defined(USE_AVX512)
-#include "lib/sim/kernel/doubts_avx2.h"
+#define SURVEY dc_survey_avx2
 #else
-#define settle_doubts dc_doubts_meet_level
+#define SURVEY dc_survey_plain
 #endif
 
-/* Where a stretch's columns are, in a copy that no store can reach. */
-typedef struct level_columns {
+/* A stretch's points that no column has. */
+typedef struct stretch_points {
+    uint32_t wanted[3][DC_STRETCH], tip[3][DC_STRETCH];
+} stretch_points;
+
+/* Where a stretch's columns are. Each job has a short loop of its own, so that the CPU can overlap its vectors. */
+typedef struct level_stretch {
     uint32_t *words, *before, *box;
     size_t stride;
-    float clearance;
-} level_columns;
+    uint32_t first, end; /* its particles */
+} level_stretch;
 
-INLINE vm within_sides(const uint32_t *low, size_t stride, vf a, vf b) {
-    return less(load(low), least(a, b)) & less(most(a, b), load(low + 3 * stride));
+INLINE vm within_reach(vu word, vf away) {
+    return less(magnitude(away) + DC_BOX_REACH_BASE, from_bits((word & DC_BOX_REACH) | dc_bits(DC_BOX_REACH_BASE)));
+}
+
+/* As dc_box_holds. */
+INLINE vm box_holds(const uint32_t *box, size_t stride, v3 at) {
+    vu x = load_words(box);
+    vu y = load_words(box + stride);
+    vu z = load_words(box + 2 * stride);
+    vu first = load_words(box + 3 * stride);
+    vu second = load_words(box + 4 * stride);
+    v3 away =
+        subtract3(at, (v3){from_bits(x & ~DC_BOX_REACH), from_bits(y & ~DC_BOX_REACH), from_bits(z & ~DC_BOX_REACH)});
+    v3 normal = {to_float(first << 16), to_float(first), to_float(second << 16)};
+    return within_reach(x, away.x) & within_reach(y, away.y) & within_reach(z, away.z) &
+           less(to_float(second) * DC_BOX_HEIGHT_ONE, dot3(away, normal));
 }
 
 /* The length is right to 4%: halving a float's exponent gives about its root. */
@@ -65,7 +84,8 @@ INLINE v3 beyond(v3 at, v3 move, vf length) {
 }
 
 /* The slower a particle goes, the longer its last look ahead holds good. Its first look is always early. */
-INLINE vm is_time_to_feel(vu age, v3 move) {
+INLINE vm is_time_to_feel(vu clock, v3 move) {
+    vu age = clock >> DC_CLOCK_AGE_SHIFT & DC_CLOCK_LIFE;
     const float slow = DC_FEEL_STRIDE / (2 * DC_FEEL_TICKS);
     vf pace = dot3(move, move);
     vu between = pick_words(less(pace, splat(slow * slow / 16.0F)), splat_word(8 * DC_FEEL_TICKS - 1),
@@ -75,68 +95,121 @@ INLINE vm is_time_to_feel(vu age, v3 move) {
     return words_equal(age & between, splat_word(0)) | words_equal(age, splat_word(DC_FEEL_TICKS));
 }
 
-/* Takes the blocked part out of the move, unless it is time to feel the way again. Returns the tip of the move. */
-INLINE v3 slide_on(const level_columns *c, uint32_t index, v3 *at, v3 wanted, vm moving) {
-    uint32_t *column = c->box + DC_BLOCKED_COLUMN * c->stride + index;
-    vu blocked = load_words(column);
-    v3 way = {to_float(blocked & DC_BLOCKED_PART), to_float(blocked << 10 & DC_BLOCKED_PART),
-              to_float(blocked << 20 & DC_BLOCKED_PART)};
-    const float unit = 1.0F / (DC_BLOCKED_ONE * 4194304.0F);
-    v3 lost = scale3(way, most(dot3(wanted, way), splat(0.0F)) * (unit * unit));
-    vu age = load_words(c->words + DC_COLUMN_CLOCK * c->stride + index) >> DC_CLOCK_AGE_SHIFT & DC_CLOCK_LIFE;
-    if (!lanes_of(moving & words_equal(age & (DC_FEEL_TICKS - 1U), splat_word(0)))) {
-        *at = pick3(moving, subtract3(*at, lost), *at);
-        return *at;
+INLINE vu clocks_at(const level_stretch *s, uint32_t index) {
+    return load_words(s->words + DC_COLUMN_CLOCK * s->stride + index);
+}
+
+INLINE vm valid_in_stretch(const level_stretch *s, uint32_t index) {
+    return but_not(first_lanes(s->end - index), first_lanes(s->first - index));
+}
+
+INLINE vf size_from(const dc_plan *plan, vu clock, vu key, vf birth_size) {
+    lanes p = {.clock = clock, .key = key, .birth_size = birth_size};
+    p.life_share = life_share(plan, plan->features, &p);
+    find_size(plan, plan->features, &p);
+    return p.size;
+}
+
+/* For dc_doubts. */
+static float size_of_one(const dc_plan *plan, const uint32_t *words, size_t stride) {
+    if (plan->stores_size) {
+        return dc_from_bits(words[DC_COLUMN_SIZE * stride]);
     }
-    vm feels = moving & is_time_to_feel(age, subtract3(wanted, lost));
-    store_words(column, pick_words(feels, splat_word(0), blocked));
-    *at = pick3(but_not(moving, feels), subtract3(*at, lost), *at);
-    vf size = only(feels, load(c->words + DC_COLUMN_SIZE * c->stride + index));
-    return pick3(feels, beyond(*at, wanted, clamp(size * DC_FEEL_SHARE, DC_LEAST_FEEL, DC_MOST_FEEL)), *at);
+    float sizes[WIDTH];
+    store(sizes, size_from(plan, splat_word(words[DC_COLUMN_CLOCK * stride]), splat_word(words[DC_COLUMN_KEY * stride]),
+                           from_bits(splat_word(words[DC_COLUMN_BIRTH_SIZE * stride]))));
+    return sizes[0];
 }
 
-INLINE void store_parts(float parts[3][DC_STRETCH], uint32_t index, v3 value) {
-    store(parts[0] + index, value.x);
-    store(parts[1] + index, value.y);
-    store(parts[2] + index, value.z);
-}
-
-/* The doubtful lanes of the vector at `index` in the stretch. */
-INLINE uint32_t find_doubts(const level_columns *c, bool slides, uint32_t index, vm moving, dc_doubts *doubts) {
-    const size_t stride = c->stride;
-    v3 before = load3(c->before + index, stride);
-    v3 at = load3(c->words + DC_COLUMN_X * stride + index, stride);
-    v3 wanted = pick3(moving, subtract3(at, before), zero3());
-    v3 tip = at;
-    if (slides) {
-        tip = slide_on(c, index, &at, wanted, moving);
-        store3(c->words + DC_COLUMN_X * stride + index, stride, at);
-    } else if (c->clearance > 0.0F) {
-        tip = beyond(at, wanted, only(moving, load(c->words + DC_COLUMN_SIZE * stride + index)) * c->clearance);
+/* Takes the blocked part out of each move. Returns the particles that may be due to feel their way. */
+INLINE uint64_t slide_on(const level_stretch *s, stretch_points *points) {
+    uint64_t due = 0;
+    for (uint32_t index = 0; index < s->end; index += WIDTH) {
+        vm valid = valid_in_stretch(s, index);
+        vu blocked = load_words(s->box + DC_BLOCKED_COLUMN * s->stride + index);
+        const float unit = 1.0F / (DC_BLOCKED_ONE * 4194304.0F);
+        v3 way = {to_float(blocked & DC_BLOCKED_PART), to_float(blocked << 10 & DC_BLOCKED_PART),
+                  to_float(blocked << 20)};
+        v3 at = load3(s->words + index, s->stride);
+        store3(points->wanted[0] + index, DC_STRETCH, at);
+        v3 move = only3(valid, subtract3(at, load3(s->before + index, s->stride)));
+        at = subtract3(at, scale3(way, most(dot3(move, way), splat(0.0F)) * (unit * unit)));
+        store3(s->words + index, s->stride, at);
+        store3(points->tip[0] + index, DC_STRETCH, at);
+        vu phase = clocks_at(s, index) & (DC_FEEL_TICKS - 1U) << DC_CLOCK_AGE_SHIFT;
+        due |= (uint64_t)lanes_of(valid & words_equal(phase, splat_word(0))) << index;
     }
-    store_parts(doubts->wanted, index, wanted);
-    store_parts(doubts->tip, index, tip);
-    const uint32_t *box = c->box + index;
-    vm safe = within_sides(box, stride, before.x, tip.x) & within_sides(box + stride, stride, before.y, tip.y) &
-              within_sides(box + 2 * stride, stride, before.z, tip.z);
-    return lanes_of(but_not(moving, safe));
+    return due;
 }
 
-/* A bit for each doubtful particle among the stretch's `first` to `end` - 1. */
-INLINE uint64_t doubts_in_stretch(bool slides, uint32_t first, uint32_t end, dc_doubts *doubts) {
-    const dc_plan *plan = doubts->plan;
-    const size_t stride = doubts->stride;
-    const level_columns c = {doubts->words, doubts->words + plan->last_place * stride,
-                             doubts->words + plan->free_box * stride, stride, plan->emitter->motion.clearance};
-    uint64_t doubtful = 0;
-    for (uint32_t index = 0; index < end; index += WIDTH) {
-        vm valid = but_not(first_lanes(end - index), first_lanes(first - index));
-        vm moving = but_not(valid, has_bit(load_words(c.words + DC_COLUMN_CLOCK * stride + index), DC_CLOCK_RESTING));
-        if (slides || lanes_of(moving)) {
-            doubtful |= (uint64_t)find_doubts(&c, slides, index, moving, doubts) << index;
+/* Those of a vector whose time has come are no longer blocked, and their rays reach ahead. */
+INLINE void feel_ahead(const dc_plan *plan, const level_stretch *s, uint32_t index, stretch_points *points) {
+    const uint32_t *from = s->words + index;
+    vu clock = clocks_at(s, index);
+    vm valid = valid_in_stretch(s, index);
+    v3 before = load3(s->before + index, s->stride);
+    v3 at = load3(from, s->stride);
+    vm feels = valid & is_time_to_feel(clock, only3(valid, subtract3(at, before)));
+    uint32_t *blocked = s->box + DC_BLOCKED_COLUMN * s->stride + index;
+    store_words(blocked, pick_words(feels, splat_word(0), load_words(blocked)));
+    at = pick3(feels, load3(points->wanted[0] + index, DC_STRETCH), at);
+    store3(s->words + index, s->stride, at);
+    vf size = plan->stores_size ? only(valid, load(from + DC_COLUMN_SIZE * s->stride))
+                                : size_from(plan, pick_words(valid, clock, splat_word(1)),
+                                            load_words(from + DC_COLUMN_KEY * s->stride),
+                                            only(valid, load(from + DC_COLUMN_BIRTH_SIZE * s->stride)));
+    vf feel = clamp(size * DC_FEEL_SHARE, DC_LEAST_FEEL, DC_MOST_FEEL);
+    store3(points->tip[0] + index, DC_STRETCH, beyond(at, only3(feels, subtract3(at, before)), feel));
+}
+
+/* A ray reaches ahead by the most clearance that its particle can have. */
+INLINE void reach_ahead(const dc_plan *plan, const level_stretch *s, stretch_points *points) {
+    const uint32_t *sizes = s->words + (plan->stores_size ? DC_COLUMN_SIZE : DC_COLUMN_BIRTH_SIZE) * s->stride;
+    const float clearance = plan->stores_size ? plan->emitter->motion.clearance : plan->step.clearance;
+    for (uint32_t index = 0; index < s->end; index += WIDTH) {
+        vm valid = valid_in_stretch(s, index);
+        v3 at = load3(s->words + index, s->stride);
+        v3 move = only3(valid, subtract3(at, load3(s->before + index, s->stride)));
+        vf ahead = least(only(valid, load(sizes + index)) * clearance, splat(DC_MAX_MAGNITUDE));
+        store3(points->tip[0] + index, DC_STRETCH, beyond(at, move, ahead));
+    }
+}
+
+/* A bit for each moving particle whose box does not hold its point. */
+INLINE uint64_t outside_boxes(const level_stretch *s, dc_points points) {
+    uint64_t outside = 0;
+    for (uint32_t index = 0; index < s->end; index += WIDTH) {
+        vm safe = box_holds(s->box + index, s->stride, load3(points.words + index, points.stride)) |
+                  has_bit(clocks_at(s, index), DC_CLOCK_RESTING);
+        outside |= (uint64_t)(lanes_of(safe) ^ ALL_LANES) << index;
+    }
+    return outside & UINT64_MAX >> (DC_STRETCH - s->end) & UINT64_MAX << s->first;
+}
+
+INLINE void settle_stretch(const dc_plan *plan, const dc_scene *scene, const level_stretch *s) {
+    stretch_points points;
+    const dc_points at = {s->words, s->stride};
+    dc_points wanted = at;
+    dc_points tip = {points.tip[0], DC_STRETCH};
+    if (plan->walls == DC_WALLS_SLIDE) {
+        wanted = (dc_points){points.wanted[0], DC_STRETCH};
+        for (uint64_t due = slide_on(s, &points); due != 0;) {
+            uint32_t index = dc_lowest_in_stretch(due) / WIDTH * WIDTH;
+            due &= ~((uint64_t)ALL_LANES << index);
+            feel_ahead(plan, s, index, &points);
         }
+    } else if (plan->step.clearance > 0.0F) {
+        reach_ahead(plan, s, &points);
+    } else {
+        tip = at;
     }
-    return doubtful;
+    uint64_t doubtful = outside_boxes(s, tip);
+    if (dc_leaves_boxes(plan)) {
+        doubtful |= outside_boxes(s, (dc_points){s->before, s->stride});
+    }
+    if (doubtful) {
+        SURVEY.settle(&(dc_doubts){wanted, tip, size_of_one, scene, plan, s->words, s->stride}, doubtful);
+    }
 }
 
 /* A trail's newest point was laid where the step put the particle. */
@@ -151,29 +224,33 @@ static void mend_trails(const dc_plan *plan, const dc_batch *batch) {
 }
 
 DC_NOINLINE static void meet_level(const dc_plan *plan, const dc_scene *scene, const dc_batch *batch) {
-    const uint32_t end = batch->head + batch->count;
-    dc_doubts doubts;
-    doubts.scene = scene;
-    doubts.plan = plan;
-    doubts.stride = batch->stride;
-    for (uint32_t start = batch->head / WIDTH * WIDTH; start < end; start += DC_STRETCH) {
-        doubts.words = batch->words + start;
-        uint32_t count = end - start < DC_STRETCH ? end - start : DC_STRETCH;
-        uint64_t doubtful = plan->walls == DC_WALLS_SLIDE
-                                ? doubts_in_stretch(true, batch->head - start, count, &doubts)
-                                : doubts_in_stretch(false, batch->head - start, count, &doubts);
-        if (doubtful) {
-            settle_doubts(&doubts, doubtful);
-        }
+    const size_t stride = batch->stride;
+    const uint32_t head = batch->head;
+    const uint32_t end = head + batch->count;
+    for (uint32_t start = head / WIDTH * WIDTH, first = head - start; start < end; start += DC_STRETCH, first = 0) {
+        uint32_t *words = batch->words + start;
+        const level_stretch s = {words,
+                                 words + plan->last_place * stride,
+                                 words + plan->free_box * stride,
+                                 stride,
+                                 first,
+                                 end - start < DC_STRETCH ? end - start : DC_STRETCH};
+        settle_stretch(plan, scene, &s);
     }
     if (plan->trail) {
         mend_trails(plan, batch);
     }
 }
 
-INLINE vm unsheltered(const stepping *step, const dc_front *front, v3 away, vm hit) {
-    float parts[3][DC_WIDEST];
-    spill3(parts, away);
-    uint32_t reached = dc_front_reaches(step->scene, front, (const float(*)[DC_WIDEST])parts, lanes_of(hit));
-    return has_bit(splat_word(reached) >> lane_numbers(), 1);
+/* Those of `hit` that a front reaches. `home` is their origins, in units. */
+INLINE vm unsheltered(const stepping *step, const dc_front *front, const uint32_t *from, v3 home, vm hit) {
+    uint32_t clear = 0;
+    if (step->plan->free_box) {
+        const uint32_t *box = from + step->plan->free_box * step->stride;
+        v3 centre = scale3(subtract3(splat3(front->at), home), splat(DC_UNIT));
+        clear =
+            lanes_of(box_holds(box, step->stride, centre) & box_holds(box, step->stride, load3(from, step->stride)));
+    }
+    clear |= dc_front_reaches(&SURVEY, step->scene, front, (dc_points){from, step->stride}, lanes_of(hit) & ~clear);
+    return hit & has_bit(splat_word(clear) >> lane_numbers(), 1);
 }

@@ -14,6 +14,7 @@ typedef struct puffs {
     v3 moved; /* since it last met the rings, with the wind */
     vu slot;
     vm valid, ripe;
+    const uint32_t *words;
 } puffs;
 
 /* From a front's centre. Origins and centres are within DC_MAX_UNITS, so their differences are exact. */
@@ -44,7 +45,7 @@ INLINE vm struck_by(const dc_front *front, const puffs *p) {
 INLINE v3 struck(const stepping *step, const dc_front *front, const puffs *p, vm hit, v3 velocity) {
     v3 away = from_front(front, p);
     if (step->scene->ledger->layout.level) {
-        hit = unsheltered(step, front, away, hit);
+        hit = unsheltered(step, front, p->words, p->home, hit);
     }
     vf distance = root(most(squared_reach(front, away), splat(1.0F)));
     vf gain = front->speed - front->fade * distance;
@@ -104,7 +105,8 @@ INLINE void shove_vector(const stepping *step, uint32_t *from, vm valid, uint64_
         .moved = scale3(add3(scale3(velocity, splat(flown)), wind), splat(DC_DT * DC_UNITS_PER_METRE)),
         .slot = load_words(from + DC_COLUMN_SLOT * stride),
         .valid = valid,
-        .ripe = valid & ripe_for_rings(load_words(from + DC_COLUMN_CLOCK * stride), ticks)};
+        .ripe = valid & ripe_for_rings(load_words(from + DC_COLUMN_CLOCK * stride), ticks),
+        .words = from};
     for (uint32_t first = 0; first < scene->front_count; first += 32) {
         uint32_t left = (uint32_t)(bits >> first % DC_MAP_BITS);
         for (; left && first + dc_lowest_bit(left) < scene->front_count; left &= left - 1) {

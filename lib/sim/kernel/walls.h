@@ -1,11 +1,12 @@
 /* What the kernels and the scalar side of collision share.
  *
- * In a level, an emitter that collides has six more columns for the particle's free box, which no face comes near:
- * while a move stays inside it, the kernel need not leave its vectors. One that slides has a seventh for the direction
- * in which it is blocked, which it keeps to until it next feels its way. */
+ * In a level, an emitter that collides has more columns for the particle's free box. A move is taken to start in
+ * the box, so whatever else moves a particle must empty that, or be named in dc_leaves_boxes. One that slides has
+ * another column for the direction in which it is blocked, which it keeps to until it next feels its way. */
 #ifndef DC_SIM_KERNEL_WALLS_H
 #define DC_SIM_KERNEL_WALLS_H
 
+#include "lib/sim/kernel/free_box.h"
 #include "lib/sim/kernel/kernel.h"
 #include "lib/sim/level/shortlist.h"
 
@@ -15,7 +16,7 @@ enum {
         8 /* a sliding particle looks ahead this often if it is fast, and an eighth as often if it is slow */
 };
 
-enum { DC_BLOCKED_COLUMN = 6 }; /* after the first of the free box */
+enum { DC_BLOCKED_COLUMN = DC_BOX_COLUMNS }; /* after the first of the free box */
 
 /* Steps by which a particle's free box is smaller than the one that no face meets. */
 enum { DC_BOX_MARGIN = DC_SKIN + DC_SEAM + 3 };
@@ -42,13 +43,29 @@ typedef struct dc_moves {
 
 enum { DC_STRETCH = 64 };
 
+/* The first particle of a stretch whose bit is set. There is one. */
+static inline uint32_t dc_lowest_in_stretch(uint64_t bits) {
+#if defined(__GNUC__)
+    return (uint32_t)__builtin_ctzll(bits);
+#else
+    return (uint32_t)bits ? dc_lowest_bit((uint32_t)bits) : 32 + dc_lowest_bit((uint32_t)(bits >> 32));
+#endif
+}
+
 /* Metres from an origin. Further out there is no level, and steps would not fit 32 bits. */
 #define DC_FURTHEST_BOX 4.0e5F
 
+/* Where the x, y and z of a stretch's particles are. */
+typedef struct dc_points {
+    const uint32_t *words;
+    size_t stride;
+} dc_points;
+
 /* A stretch of a batch that has just moved. A particle is in doubt if its free box did not hold the move. */
 typedef struct dc_doubts {
-    float wanted[3][DC_STRETCH]; /* each particle's move, before it was blocked */
-    float tip[3][DC_STRETCH];    /* as far as the way must be clear for its new place to stand */
+    dc_points wanted; /* where the step put each particle, before it was blocked */
+    dc_points tip;    /* as far as the way must be clear for its new place to stand */
+    float (*size_of)(const dc_plan *plan, const uint32_t *words, size_t stride); /* of the particle that is there */
     const dc_scene *scene;
     const dc_plan *plan;
     uint32_t *words; /* the stretch's place in the first column */
@@ -60,42 +77,28 @@ struct dc_box_cache {
     dc_shortlists shortlists;
 };
 
-/* dc_layout_cast, with the scene's shortlists. */
-static inline bool dc_scene_cast(const dc_scene *scene, const dc_point *from, const dc_point *to, double skin,
-                                 dc_contact *contact) {
-    dc_shortlists *cache = scene->boxes ? &scene->boxes->shortlists : NULL;
-    return dc_layout_cast_near(&scene->ledger->layout, cache, from, to, skin, contact);
+/* Its particles are also moved between steps, by a rig or with their effect, and may then be outside their boxes. */
+static inline bool dc_leaves_boxes(const dc_plan *plan) {
+    return plan->pose || (plan->emitter->flags & DC_EMITTER_LOCAL);
 }
 
-/* A particle's free box, in metres from its effect's origin. All zero holds nothing. */
-typedef struct dc_free_box {
-    float low[3], high[3];
-} dc_free_box;
+/* A ray with DC_SKIN, in metres from an origin in units. */
+typedef struct dc_ray {
+    const int32_t *origin;
+    float from[3], tip[3];
+    float at[3], move[3]; /* for a free box: a particle's place on the ray, and how far it goes in a tick */
+} dc_ray;
 
-static inline bool dc_box_holds(const dc_free_box *box, const float at[3]) {
-    bool inside = true;
-    for (int i = 0; i < 3; i++) {
-        inside &= (box->low[i] < at[i]) & (at[i] < box->high[i]);
-    }
-    return inside;
-}
+/* A way to find what rays meet, and boxes that are free. Any gives the same results, so they differ only in speed. */
+typedef struct dc_survey {
+    /* Casts the ray of each particle of the stretch whose bit is set. It then either meets a face or gets a new box. */
+    void (*settle)(const dc_doubts *doubts, uint64_t doubtful);
 
-/* `words` is the particle's place in the first of the box's columns. */
-static inline dc_free_box dc_box_read(const uint32_t *words, size_t stride) {
-    dc_free_box box;
-    for (size_t i = 0; i < 3; i++) {
-        box.low[i] = dc_from_bits(words[i * stride]);
-        box.high[i] = dc_from_bits(words[(3 + i) * stride]);
-    }
-    return box;
-}
+    /* Whether the ray meets a face. If not, `box` is made anew. It and `contact` may each be NULL. */
+    bool (*cast)(const dc_scene *scene, const dc_ray *ray, dc_contact *contact, dc_free_box *box);
+} dc_survey;
 
-static inline void dc_box_write(uint32_t *words, size_t stride, const dc_free_box *box) {
-    for (size_t i = 0; i < 3; i++) {
-        words[i * stride] = dc_bits(box->low[i]);
-        words[(3 + i) * stride] = dc_bits(box->high[i]);
-    }
-}
+extern const dc_survey dc_survey_plain, dc_survey_avx2;
 
 /* Takes away the part of `vector` that goes into a face. Returns how much that was. */
 static inline float dc_turn_along(float vector[3], const float normal[3]) {
@@ -108,15 +111,8 @@ static inline float dc_turn_along(float vector[3], const float normal[3]) {
 
 /* ---- world/collision.c ---- */
 
-/* Casts the ray of one particle of the stretch. If that meets a face it changes the particle's columns, and otherwise
- * it looks for a new free box. */
-void dc_doubt_meet_level(const dc_doubts *doubts, uint32_t index);
-
-/* The same for each whose bit is set. */
-void dc_doubts_meet_level(const dc_doubts *doubts, uint64_t doubtful);
-
-/* The first half of that, where no other face can be met. Returns whether one of these was. */
-bool dc_doubt_meet_faces(const dc_doubts *doubts, uint32_t index, const uint32_t *faces, uint32_t count);
+/* Changes the columns of a particle in doubt, whose ray has met a face. */
+void dc_doubt_meet_face(const dc_survey *survey, const dc_doubts *doubts, uint32_t index, const dc_contact *contact);
 
 /* Changes `to`, `velocity` and `clock` of the lanes whose bits are set. */
 void dc_moves_meet_solid_rooms(const dc_scene *scene, const dc_plan *plan, dc_moves *moves, uint32_t lanes);
@@ -125,19 +121,22 @@ void dc_moves_meet_solid_rooms(const dc_scene *scene, const dc_plan *plan, dc_mo
 void dc_shifts_meet_level(const dc_scene *scene, const uint32_t *words, size_t stride, uint32_t count,
                           float shifts[3][DC_WIDEST]);
 
-/* ---- world/free_boxes.c ---- */
+/* ---- kernel/survey_plain.c ---- */
 
-/* A new free box round `at`, for a particle that makes this move in a tick. False if there is none, and `box` stays. */
-bool dc_find_free_box(const dc_scene *scene, const int32_t origin[3], const float at[3], const float move[3],
-                      dc_free_box *box);
+/* `settle` for one particle, by way of `cast`. */
+void dc_doubt_settle(const dc_survey *survey, const dc_doubts *doubts, uint32_t index);
+
+/* The quickest that this CPU can run. */
+const dc_survey *dc_survey_best(void);
 
 /* ---- world/shelter.c ---- */
 
 /* After the kernel's spawn: keeps the newborn on their source's side of every face, and gives them their columns. */
 void dc_spawn_meet_level(const dc_spawn *spawn, const dc_batch *batch);
 
-/* Those of `lanes` that the front reaches with no face in between. `away` is from its centre, in units. */
-uint32_t dc_front_reaches(const dc_scene *scene, const dc_front *front, const float away[3][DC_WIDEST], uint32_t lanes);
+/* Those of `lanes` that the front reaches with no face in between. `places` are a vector's first columns. */
+uint32_t dc_front_reaches(const dc_survey *survey, const dc_scene *scene, const dc_front *front, dc_points places,
+                          uint32_t lanes);
 
 /* Before a tick in which parts have changed: pushes, carries and wakes the particles near them. */
 void dc_batch_meet_parts(const dc_ledger *ledger, const dc_plan *plan, const dc_batch *batch);

@@ -1,90 +1,18 @@
-/* Rays. They are worked out in doubles, which keep a face 16 km wide exact to far less than a step. */
-#include "lib/base/float_mode.h"
-#include "lib/base/support.h"
+/* Rays, through the tree or a shortlist. */
+#include "lib/sim/level/exact.h"
 #include "lib/sim/level/shortlist.h"
-#include "lib/sim/maths/maths.h"
 
 enum { SHORT_RAY = DC_LEVEL_GRID }; /* one that strays less from an axis is taken as its box in the tree */
 
-typedef struct ray {
-    const dc_layout *layout;
-    dc_point from, to;
-    double skin;
-    uint32_t part; /* the one placed part whose faces count, or DC_NONE for all that are as they were baked */
-    bool any;      /* the first that is found will do */
-    dc_contact best;
-} ray;
+typedef dc_exact_ray ray;
 
-/* 1 or -1, with no branch to guess wrong. */
-DC_INLINE double sign_of(float value) {
-    return dc_from_bits((dc_bits(value) & 0x80000000U) | dc_bits(1.0F));
-}
-
-DC_INLINE double height_over(const dc_face *face, const dc_point *point) {
-    const int32_t *corner = face->corners[0];
-    return face->normal[0] * (point->v[0] - corner[0]) + face->normal[1] * (point->v[1] - corner[1]) +
-           face->normal[2] * (point->v[2] - corner[2]);
-}
-
-/* `point` is in the face's plane. Both are seen along the axis that the face is most nearly square to. */
-DC_INLINE bool covers(const dc_face *face, const dc_point *point) {
-    const float size[3] = {dc_absf(face->normal[0]), dc_absf(face->normal[1]), dc_absf(face->normal[2])};
-    int axis = size[1] > size[0];
-    axis = size[2] > dc_maxf(size[0], size[1]) ? 2 : axis;
-    int u = (1 << axis) & 3;
-    int v = (1 << u) & 3;
-    double side = sign_of(face->normal[axis]);
-    double least = 0.0;
-    for (int i = 0; i < 3; i++) {
-        const int32_t *a = face->corners[i];
-        const int32_t *b = face->corners[i == 2 ? 0 : i + 1];
-        const double edge[2] = {b[u] - a[u], b[v] - a[v]};
-        double inside = (edge[0] * (point->v[v] - a[v]) - edge[1] * (point->v[u] - a[u])) * side +
-                        (fabs(edge[0]) + fabs(edge[1])) * DC_SEAM;
-        least = DC_MIN(least, inside);
-    }
-    if (least < 0.0) {
-        return false;
-    }
-    /* The widened edges of a sliver meet far beyond its tip. */
-    dc_bounds bounds = dc_corner_bounds(face->corners[0], face->corners[1], face->corners[2]);
-    bool within = true;
-    for (int i = 0; i < 3; i++) {
-        within &= (point->v[i] >= bounds.low[i] - DC_SEAM) & (point->v[i] <= bounds.high[i] + DC_SEAM);
-    }
-    return within;
-}
-
-static bool counts(const ray *r, uint32_t index) {
-    if (r->layout->placed_count == 0) {
-        return true;
-    }
-    uint32_t part = r->layout->level->face_parts[index];
-    return r->part == DC_NONE ? !dc_layout_placed(r->layout, part) : part == r->part;
+DC_INLINE ray ray_of(const dc_layout *layout, const dc_point *from, const dc_point *to, double skin) {
+    return (ray){
+        {{from->v[0], from->v[1], from->v[2]}}, {{to->v[0], to->v[1], to->v[2]}}, skin, layout, DC_NONE, {2.0}};
 }
 
 DC_INLINE bool try_face(ray *r, uint32_t index) {
-    const dc_face *face = &r->layout->level->faces[index];
-    double start = height_over(face, &r->from);
-    double side = sign_of((float)start);
-    double end = height_over(face, &r->to) * side;
-    start *= side;
-    if (!((end <= r->skin) & (end < start) & (start > 0.0))) {
-        return false;
-    }
-    double share = start > r->skin ? (start - r->skin) / (start - end) : 0.0;
-    if (share > r->best.share || (share == r->best.share && index > r->best.face)) {
-        return false;
-    }
-    dc_point foot = end < 0.0 ? dc_point_between(&r->from, &r->to, start / (start - end))
-                              : dc_point_along(&r->to, face->normal, -end * side);
-    if (!covers(face, &foot) || !counts(r, index)) {
-        return false;
-    }
-    float sign = (float)side;
-    r->best =
-        (dc_contact){share, start, {face->normal[0] * sign, face->normal[1] * sign, face->normal[2] * sign}, index};
-    return true;
+    return dc_try_face(r, &r->layout->level->faces[index], index);
 }
 
 DC_INLINE void find_bounds(const ray *r, dc_bounds *box) {
@@ -147,14 +75,15 @@ static uint32_t crossed_mask(const dc_node *node, const slabs *s) {
     return (uint32_t)crossed;
 }
 
-static bool search(ray *r, const dc_bounds *box) {
+/* With `any`, the first face that is found will do. */
+static bool search(ray *r, const dc_bounds *box, bool any) {
     const dc_node *nodes = r->layout->level->nodes;
     bool is_long = strays_far(box);
     slabs s = is_long ? slabs_of(r, box) : (slabs){{0}};
     uint32_t stack[DC_TREE_STACK];
     stack[0] = 0;
     bool found = false;
-    for (uint32_t count = 1; count > 0 && !(found && r->any);) {
+    for (uint32_t count = 1; count > 0 && !(found && any);) {
         const dc_node *node = &nodes[stack[--count]];
         for (uint32_t met = is_long ? crossed_mask(node, &s) : dc_node_mask(node, box); met != 0; met &= met - 1) {
             uint32_t child = node->children[dc_lowest_bit(met)];
@@ -192,11 +121,11 @@ DC_INLINE bool search_among(ray *r, const dc_bounds *box, const dc_shortlist *li
 }
 
 /* Goes on to the parts that have been placed. `found` says whether the ray has met something already. */
-static bool search_parts(ray *r, const dc_bounds *box, uint32_t ignored, bool found) {
+static bool search_parts(ray *r, const dc_bounds *box, uint32_t ignored, bool any, bool found) {
     const dc_layout *layout = r->layout;
     const dc_point from = r->from;
     const dc_point to = r->to;
-    for (uint32_t i = 0; i < layout->placed_count && !(found && r->any); i++) {
+    for (uint32_t i = 0; i < layout->placed_count && !(found && any); i++) {
         const dc_placed_part *placed = &layout->placed[i];
         if (dc_bounds_meet(box, &placed->bounds) && placed->part != ignored) {
             r->part = placed->part;
@@ -204,7 +133,7 @@ static bool search_parts(ray *r, const dc_bounds *box, uint32_t ignored, bool fo
             r->to = dc_part_from_world(layout->level, r->part, &placed->pose, &to);
             dc_bounds own;
             find_bounds(r, &own);
-            if (search(r, &own)) {
+            if (search(r, &own, any)) {
                 dc_frame_apply(&placed->pose.frame, r->best.normal, r->best.normal);
                 found = true;
             }
@@ -215,10 +144,10 @@ static bool search_parts(ray *r, const dc_bounds *box, uint32_t ignored, bool fo
 
 static bool cast_past(const dc_layout *layout, uint32_t ignored, const dc_point *from, const dc_point *to, double skin,
                       dc_contact *contact) {
-    ray r = {layout, *from, *to, skin, DC_NONE, !contact, {.share = 2.0}};
+    ray r = ray_of(layout, from, to, skin);
     dc_bounds box;
     find_bounds(&r, &box);
-    bool found = search_parts(&r, &box, ignored, search(&r, &box));
+    bool found = search_parts(&r, &box, ignored, !contact, search(&r, &box, !contact));
     if (found && contact) {
         *contact = r.best;
     }
@@ -230,25 +159,11 @@ bool dc_layout_cast(const dc_layout *layout, const dc_point *from, const dc_poin
     return cast_past(layout, DC_NONE, from, to, skin, contact);
 }
 
-DC_INLINE dc_point copy_of(const dc_point *point) {
-    return (dc_point){{point->v[0], point->v[1], point->v[2]}};
-}
-
-bool dc_layout_cast_among(const dc_layout *layout, const uint32_t *faces, uint32_t count, const dc_point *from,
-                          const dc_point *to, double skin, dc_contact *contact) {
-    ray r = {layout, copy_of(from), copy_of(to), skin, DC_NONE, false, {.share = 2.0}};
-    bool found = false;
-    for (uint32_t i = 0; i < count; i++) {
-        found |= try_face(&r, faces[i]);
-    }
-    *contact = r.best;
-    return found;
-}
-
 bool dc_layout_cast_near(const dc_layout *layout, dc_shortlists *cache, const dc_point *from, const dc_point *to,
                          double skin, dc_contact *contact) {
     dc_bounds box;
-    find_bounds(&(ray){.from = copy_of(from), .to = copy_of(to), .skin = skin}, &box);
+    ray r = ray_of(layout, from, to, skin);
+    find_bounds(&r, &box);
     const int32_t middle[3] = {(box.low[0] + box.high[0]) / 2, (box.low[1] + box.high[1]) / 2,
                                (box.low[2] + box.high[2]) / 2};
     dc_bounds rim = dc_shortlist_rim(middle);
@@ -263,7 +178,6 @@ bool dc_layout_cast_near(const dc_layout *layout, dc_shortlists *cache, const dc
         return dc_layout_cast(layout, from, to, skin, contact);
     }
     const dc_shortlist *list = dc_shortlist_at(cache, layout->level, middle);
-    ray r = {layout, copy_of(from), copy_of(to), skin, DC_NONE, false, {.share = 2.0}};
     bool found = search_among(&r, &box, list, dc_shortlist_mask(list, ends));
     if (found && contact) {
         *contact = r.best;
@@ -278,10 +192,11 @@ bool dc_layout_meets_others(const dc_layout *layout, uint32_t part, const dc_poi
 
 bool dc_layout_meets_part(const dc_layout *layout, uint32_t part, const dc_point *from, const dc_point *to,
                           double skin) {
-    ray r = {layout, *from, *to, skin, part, true, {.share = 2.0}};
+    ray r = ray_of(layout, from, to, skin);
+    r.part = part;
     dc_bounds box;
     find_bounds(&r, &box);
-    return search(&r, &box);
+    return search(&r, &box, true);
 }
 
 DC_NOINLINE static bool find_hit(const dc_layout *layout, dc_vec3 from, dc_vec3 to, dc_hit *hit) {

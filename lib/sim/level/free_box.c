@@ -11,6 +11,8 @@ typedef struct grower {
     dc_bounds box;
     int32_t at[3];
     float slowness[2][3]; /* ticks a step, downwards and upwards along each axis */
+    const dc_face *cut;   /* whose plane cuts the box, or NULL */
+    double cut_height;    /* of the point over that */
 } grower;
 
 /* The side of the box to draw in that leaves the most time before the point gets there. */
@@ -36,11 +38,33 @@ static void apply_trim(grower *g, const dc_bounds *bounds, trim t) {
     g->box.low[t.axis] = t.upper ? g->box.low[t.axis] : bounds->high[t.axis] + 1;
 }
 
-/* For a slanted face, shrinking towards the point until the box is off its plane may leave more than a trim. */
-static bool avoid_face(grower *g, const dc_face *face, const dc_bounds *bounds, trim t) {
+static inline double height_over(const dc_face *face, const int32_t point[3]) {
     double height = 0.0;
     for (int i = 0; i < 3; i++) {
-        height += face->normal[i] * (double)(g->at[i] - face->corners[0][i]);
+        height += face->normal[i] * (double)(point[i] - face->corners[0][i]);
+    }
+    return height;
+}
+
+static bool is_cut_off(const grower *g, const dc_face *face) {
+    bool behind = dc_absf(dc_dot(face->normal, g->cut->normal)) >= DC_PARALLEL;
+    for (int i = 0; i < 3 && behind; i++) {
+        behind = height_over(g->cut, face->corners[i]) * copysign(1.0, g->cut_height) < DC_ROUGHNESS;
+    }
+    return behind;
+}
+
+/* The first face that no trim avoids cuts the box. For any other slanted one, shrinking towards the point until the box
+ * is off its plane may leave more than a trim. */
+static bool avoid_face(grower *g, const dc_face *face, const dc_bounds *bounds, trim t) {
+    double height = height_over(face, g->at);
+    if (!g->cut && t.ticks == 0.0F) {
+        g->cut = face;
+        g->cut_height = height;
+        return true;
+    }
+    if (g->cut && is_cut_off(g, face)) {
+        return true;
     }
     float gap = (float)fabs(height) - 4.0F;
     float reach = 0.0F;
@@ -151,7 +175,7 @@ static uint32_t avoid_entries(grower *g, const dc_shortlist *list) {
 }
 
 bool dc_layout_free_box(const dc_layout *layout, dc_shortlists *cache, const int32_t at[3], const float move[3],
-                        dc_bounds *box) {
+                        dc_clearing *clearing) {
     const dc_level *level = layout->level;
     const dc_shortlist *list = dc_shortlist_at(cache, level, at);
     grower g = {dc_shortlist_rim(at), {at[0], at[1], at[2]}};
@@ -177,6 +201,9 @@ bool dc_layout_free_box(const dc_layout *layout, dc_shortlists *cache, const int
             apply_trim(&g, &placed->bounds, t);
         }
     }
-    *box = g.box;
+    *clearing = (dc_clearing){g.box, {0}, g.cut ? (float)fabs(g.cut_height) : LONGEST_REACH};
+    for (int i = 0; g.cut && i < 3; i++) {
+        clearing->normal[i] = g.cut_height < 0.0 ? -g.cut->normal[i] : g.cut->normal[i];
+    }
     return true;
 }

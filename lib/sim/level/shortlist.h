@@ -102,15 +102,22 @@ uint32_t dc_shortlist_mask(const dc_shortlist *list, const int16_t ends[6]);
 bool dc_layout_cast_near(const dc_layout *layout, dc_shortlists *cache, const dc_point *from, const dc_point *to,
                          double skin, dc_contact *contact);
 
-/* The same for a ray that can meet no placed part, and no face but these. */
-bool dc_layout_cast_among(const dc_layout *layout, const uint32_t *faces, uint32_t count, const dc_point *from,
-                          const dc_point *to, double skin, dc_contact *contact);
-
 /* ---- free_box.c ---- */
 
-/* A box round the point that no face meets. It reaches furthest along `move`, which is metres in a tick. False if there
- * is none. */
+/* A face counts as lying in a plane, or behind it, if it stands out by no more than so many steps, and the cosine
+ * between the two is at least so much. */
+#define DC_ROUGHNESS 2.0F
+#define DC_PARALLEL 0.99F
+
+/* A box round a point. Every face that meets it lies in the plane, or behind it. */
+typedef struct dc_clearing {
+    dc_bounds box;
+    float normal[3]; /* towards the point; all 0 if there is no plane */
+    float height;    /* of the point over the plane */
+} dc_clearing;
+
+/* It reaches furthest along `move`, which is metres in a tick. False if there is none. */
 bool dc_layout_free_box(const dc_layout *layout, dc_shortlists *cache, const int32_t at[3], const float move[3],
-                        dc_bounds *box);
+                        dc_clearing *clearing);
 
 #endif

@@ -102,9 +102,7 @@ dc_status dc_pack_plan_walls(dc_pack *pack, dc_error *error) {
             /* A bounce cannot be traced back from the velocity after it. */
             plan->last_place = dc_plan_add_columns(plan, plan->walls != DC_WALLS_PASS, 3);
         }
-        plan->free_box = dc_plan_add_columns(plan, plan->walls != DC_WALLS_PASS, plan->walls == DC_WALLS_SLIDE ? 7 : 6);
-        plan->stores_size |=
-            plan->walls == DC_WALLS_SLIDE || (plan->free_box && plan->emitter->motion.clearance != 0.0F);
+        plan->free_box = dc_plan_add_columns(plan, plan->walls != DC_WALLS_PASS, plan->walls == DC_WALLS_SLIDE ? 6 : 5);
     }
     return DC_OK;
 }

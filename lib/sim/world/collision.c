@@ -15,14 +15,15 @@
 
 /* One particle. */
 typedef struct mover {
+    const dc_survey *survey;
     const dc_scene *scene;
     const dc_plan *plan;
     const int32_t *origin;
-    dc_point start;
     float from[3], move[3], velocity[3];
     float size;
     uint32_t clock, key;
     dc_free_box box;
+    bool boxed;           /* the box holds `from` */
     float normal[3], gap; /* of the face that it met first, and its distance from that */
 } mover;
 
@@ -42,15 +43,27 @@ static void scale_by(float vector[3], float factor) {
     }
 }
 
-/* Whether a face stops `move`, or lies within `ahead` metres beyond it. */
-static bool is_blocked(const mover *m, const float move[3], float ahead, dc_contact *contact) {
-    float tip[3] = {m->from[0], m->from[1], m->from[2]};
-    add_scaled(tip, move, ahead > 0.0F ? 1.0F + ahead / (length_of(move) + 1.0e-6F) : 1.0F);
-    if (dc_box_holds(&m->box, m->from) && dc_box_holds(&m->box, tip)) {
+/* Whether a face stops `move`, or lies within `ahead` metres beyond it. If not, the box suits the move's end. */
+static bool is_blocked(mover *m, const float move[3], float ahead, dc_contact *contact) {
+    dc_ray ray;
+    float stretch = ahead > 0.0F ? 1.0F + ahead / (length_of(move) + 1.0e-6F) : 1.0F;
+    for (int i = 0; i < 3; i++) {
+        ray.tip[i] = m->from[i] + move[i] * stretch;
+    }
+    if (m->boxed && dc_box_holds(&m->box, ray.tip)) {
         return false;
     }
-    dc_point end = dc_point_at(m->origin, tip);
-    return dc_scene_cast(m->scene, &m->start, &end, DC_SKIN, contact);
+    ray.origin = m->origin;
+    for (int i = 0; i < 3; i++) {
+        ray.from[i] = m->from[i];
+        ray.at[i] = m->from[i] + move[i];
+        ray.move[i] = move[i];
+    }
+    if (m->survey->cast(m->scene, &ray, contact, &m->box)) {
+        return true;
+    }
+    m->boxed = false;
+    return false;
 }
 
 /* Turns a vector that already runs along one face along a second as well, or along the crease between them. */
@@ -156,7 +169,7 @@ static void come_to_rest(mover *m) {
 }
 
 static void touch(mover *m) {
-    m->clock |= DC_CLOCK_TOUCHED | (~m->clock & DC_CLOCK_TOUCHED) << 1;
+    m->clock |= DC_CLOCK_TOUCHED | (m->plan->watched ? (~m->clock & DC_CLOCK_TOUCHED) << 1 : 0);
     if (m->plan->walls == DC_WALLS_LAND) {
         m->clock &= ~DC_CLOCK_LIFE;
     } else if (m->plan->walls == DC_WALLS_STOP) {
@@ -229,105 +242,56 @@ static void respond(mover *m, const dc_contact *contact, uint32_t *blocked) {
     m->gap = (float)contact->height / DC_LEVEL_GRID;
     if (m->plan->walls == DC_WALLS_SLIDE) {
         *blocked = slide(m);
+    } else if (m->gap + dc_dot(m->move, m->normal) > clearance_of(m)) {
+        return; /* its ray reached further than its size does now */
     } else {
         bounce(m);
     }
     touch(m);
 }
 
-/* A doubtful particle's ray. */
-typedef struct probe {
-    const int32_t *origin;
-    float from[3];
-    dc_point start, end;
-} probe;
-
-DC_INLINE probe probe_of(const dc_doubts *doubts, uint32_t index) {
-    const uint32_t *words = doubts->words + index;
-    probe p;
-    p.origin = doubts->scene->ledger->sources[words[DC_COLUMN_SLOT * doubts->stride]].origin;
-    for (size_t i = 0; i < 3; i++) {
-        p.from[i] = dc_from_bits(words[(doubts->plan->last_place + i) * doubts->stride]);
-    }
-    p.start = dc_point_at(p.origin, p.from);
-    p.end =
-        dc_point_at(p.origin, (const float[3]){doubts->tip[0][index], doubts->tip[1][index], doubts->tip[2][index]});
-    return p;
-}
-
-static void meet_face(const dc_doubts *doubts, uint32_t index, const probe *p, const dc_contact *contact) {
+void dc_doubt_meet_face(const dc_survey *survey, const dc_doubts *doubts, uint32_t index, const dc_contact *contact) {
     const size_t stride = doubts->stride;
     uint32_t *words = doubts->words + index;
     uint32_t *box = words + doubts->plan->free_box * stride;
     mover m;
+    m.survey = survey;
     m.scene = doubts->scene;
     m.plan = doubts->plan;
-    m.origin = p->origin;
-    m.start = p->start;
-    m.size = m.plan->stores_size ? dc_from_bits(words[DC_COLUMN_SIZE * stride]) : 0.0F;
+    m.origin = m.scene->ledger->sources[words[DC_COLUMN_SLOT * stride]].origin;
+    bool sized = m.plan->walls == DC_WALLS_SLIDE || m.plan->step.clearance > 0.0F;
+    m.size = sized ? doubts->size_of(m.plan, words, stride) : 0.0F;
     m.clock = words[DC_COLUMN_CLOCK * stride];
     m.key = words[DC_COLUMN_KEY * stride];
-    m.box = dc_box_read(box, stride);
     for (size_t i = 0; i < 3; i++) {
-        m.from[i] = p->from[i];
-        m.move[i] = doubts->wanted[i][index];
+        m.from[i] = dc_from_bits(words[(m.plan->last_place + i) * stride]);
+        m.move[i] = dc_from_bits(doubts->wanted.words[i * doubts->wanted.stride + index]) - m.from[i];
         m.velocity[i] = dc_from_bits(words[(DC_COLUMN_VX + i) * stride]);
     }
+    m.box = dc_box_read(box, stride);
+    m.boxed = dc_box_holds(&m.box, m.from);
     respond(&m, contact, box + DC_BLOCKED_COLUMN * stride);
+    float at[3];
     for (size_t i = 0; i < 3; i++) {
-        words[(DC_COLUMN_X + i) * stride] = dc_bits(m.from[i] + m.move[i]);
+        at[i] = m.from[i] + m.move[i];
+        words[(DC_COLUMN_X + i) * stride] = dc_bits(at[i]);
         words[(DC_COLUMN_VX + i) * stride] = dc_bits(dc_clampf(m.velocity[i], -DC_MAX_MAGNITUDE, DC_MAX_MAGNITUDE));
     }
     words[DC_COLUMN_CLOCK * stride] = m.clock;
-}
-
-bool dc_doubt_meet_faces(const dc_doubts *doubts, uint32_t index, const uint32_t *faces, uint32_t count) {
-    probe p = probe_of(doubts, index);
-    dc_contact contact;
-    if (!dc_layout_cast_among(&doubts->scene->ledger->layout, faces, count, &p.start, &p.end, DC_SKIN, &contact)) {
-        return false;
-    }
-    meet_face(doubts, index, &p, &contact);
-    return true;
-}
-
-void dc_doubt_meet_level(const dc_doubts *doubts, uint32_t index) {
-    probe p = probe_of(doubts, index);
-    dc_contact contact;
-    if (dc_scene_cast(doubts->scene, &p.start, &p.end, DC_SKIN, &contact)) {
-        meet_face(doubts, index, &p, &contact);
-        return;
-    }
-    uint32_t *words = doubts->words + index;
-    float to[3];
-    float move[3];
-    for (size_t i = 0; i < 3; i++) {
-        to[i] = dc_from_bits(words[(DC_COLUMN_X + i) * doubts->stride]);
-        move[i] = doubts->wanted[i][index];
-    }
-    dc_free_box box;
-    if (dc_find_free_box(doubts->scene, p.origin, to, move, &box)) {
-        dc_box_write(words + doubts->plan->free_box * doubts->stride, doubts->stride, &box);
-    }
-}
-
-void dc_doubts_meet_level(const dc_doubts *doubts, uint64_t doubtful) {
-    for (uint32_t half = 0; half < DC_STRETCH; half += 32) {
-        for (uint32_t left = (uint32_t)(doubtful >> half); left != 0; left &= left - 1) {
-            dc_doubt_meet_level(doubts, half + dc_lowest_bit(left));
-        }
-    }
+    m.box.words[0] = dc_box_holds(&m.box, at) ? m.box.words[0] : 0;
+    dc_box_write(box, stride, &m.box);
 }
 
 void dc_shifts_meet_level(const dc_scene *scene, const uint32_t *words, size_t stride, uint32_t count,
                           float shifts[3][DC_WIDEST]) {
     for (uint32_t lane = 0; lane < count; lane++) {
-        mover m = {.scene = scene, .origin = scene->ledger->sources[words[DC_COLUMN_SLOT * stride + lane]].origin};
+        mover m = {.survey = dc_survey_best(),
+                   .scene = scene,
+                   .origin = scene->ledger->sources[words[DC_COLUMN_SLOT * stride + lane]].origin};
         for (size_t i = 0; i < 3; i++) {
             m.from[i] = dc_from_bits(words[(DC_COLUMN_X + i) * stride + lane]);
             m.move[i] = shifts[i][lane];
         }
-        m.start = dc_point_at(m.origin, m.from);
         dc_contact contact;
         if (is_blocked(&m, m.move, 0.0F, &contact)) {
             memcpy(m.normal, contact.normal, sizeof m.normal);

@@ -18,9 +18,9 @@ typedef struct line {
 /* Smoke that lies against a wall does not hide what is seen along its other side. */
 static bool is_walled_off(const line *l, const dc_plan *plan, const dc_batch *batch, uint32_t index,
                           const float center[3], const float nearest[3]) {
-    if (plan->free_box) {
+    if (plan->free_box && !l->ledger->layout.changed) {
         dc_free_box box = dc_box_read(dc_words(batch, plan->free_box) + index, batch->stride);
-        if (!l->ledger->layout.changed && dc_box_holds(&box, center) && dc_box_holds(&box, nearest)) {
+        if (dc_box_holds(&box, nearest) && (!dc_leaves_boxes(plan) || dc_box_holds(&box, center))) {
             return false;
         }
     }

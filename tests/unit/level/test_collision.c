@@ -43,6 +43,18 @@ static const char recipes[] = JSON({
     "cloud" : {
         "emitters" : {"a" : {"count" : 200, "shape" : {"kind" : "sphere", "radius" : 3}, "life" : 9, "carried" : true}}
     },
+    "seed" : {
+        "emitters" : {
+            "a" : {
+                "count" : 1,
+                "gravity" : 9.8,
+                "life" : 9,
+                "size" : 0.1,
+                "size_over_life" : [ [ 0, 1 ], [ 0.9, 1 ], [ 1, 20 ] ],
+                "ground" : {"mode" : "stop", "clearance" : 0.5}
+            }
+        }
+    },
     "ghost" : {"emitters" : {"a" : {"count" : 1, "velocity" : [ 9, 0, 0 ], "life" : 2, "walls" : "pass"}}},
     "dart" :
         {"emitters" : {"a" : {"count" : 1, "velocity" : [ 9, 0, 0 ], "gravity" : 1, "life" : 2, "walls" : "stop"}}},
@@ -156,6 +168,19 @@ START_TEST(debris_rests_on_stairs_and_slides_off_a_steep_slope) {
         on_stairs += stairs;
     }
     ck_assert_int_gt(on_stairs, 150);
+    site_close(&s, &on);
+}
+
+START_TEST(a_particle_that_will_grow_keeps_only_its_present_clearance) {
+    static site s;
+    site_quad(&s, V(-9, 0, -9), V(18, 0, 0), V(0, 0, 18));
+    stage on = site_stage(&s, recipes);
+    stage_play(&on, "seed", 0, 3, 0);
+    stage_run(&on, 120);
+    EACH(p, on) {
+        ck_assert(is_still(p));
+        ck_assert_double_eq_tol(p->at.y, 0.05, 0.002);
+    }
     site_close(&s, &on);
 }
 
@@ -283,6 +308,7 @@ START_TEST(a_closing_door_pushes_smoke_before_it) {
 STAGE_SUITE("collision", nothing_gets_out_of_a_room_with_walls_of_no_thickness_however_fast_and_far_out,
             every_built_in_effect_stays_in_a_closed_room, a_particle_passes_sticks_dies_or_bounces_as_its_recipe_says,
             debris_rests_on_stairs_and_slides_off_a_steep_slope,
+            a_particle_that_will_grow_keeps_only_its_present_clearance,
             smoke_spreads_under_a_ceiling_and_rises_through_a_hatch,
             an_event_just_inside_a_wall_throws_to_the_open_side, there_is_no_plain_in_a_level_until_terrain_is_sent,
             a_solid_enclosure_holds_debris_on_the_open_plain, a_push_does_not_reach_smoke_behind_a_wall,

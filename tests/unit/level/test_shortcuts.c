@@ -2,6 +2,7 @@
  * the same particles. */
 #include "tests/unit/level/site.h"
 
+#include "lib/sim/kernel/free_box.h"
 #include "lib/sim/world/world_state.h"
 
 enum { TICKS = 90 };
@@ -34,9 +35,12 @@ static const char recipes[] = JSON({
                 "life" : 2,
                 "size" : [ 0.1, 3 ],
                 "carried" : true
-            }
+            },
+            "riders" :
+                {"count" : 30, "shape" : {"kind" : "sphere", "radius" : 1}, "speed" : 9, "life" : 2, "space" : "local"}
         }
-    }
+    },
+    "puck" : {"emitters" : {"a" : {"count" : 1, "velocity" : [ 0.5, 0.25, 0 ], "life" : 9}}}
 });
 
 static dc_vec3 scattered(uint32_t key, uint32_t slot, double size) {
@@ -56,6 +60,12 @@ static void build_clutter(site *s, uint32_t seed, double x) {
         s->part = i == 0 ? "door" : NULL;
         if (i % 6 == 0) {
             site_box(s, at, V(at.x + 0.3 + dc_draw(key, 3), at.y + 0.3 + dc_draw(key, 4), at.z + 1));
+        } else if (i % 6 == 1) {
+            /* Two skins that part by a few millimetres, or by several centimetres. */
+            dc_vec3 side = scattered(key, 3, 6);
+            dc_vec3 other = scattered(key, 6, 6);
+            site_quad(s, at, side, other);
+            site_quad(s, at, side, V(other.x, other.y + (i % 4 == 1 ? 0.004 : 0.06), other.z));
         } else {
             site_quad(s, at, scattered(key, 3, 4), scattered(key, 6, 4));
         }
@@ -68,6 +78,16 @@ static void run_clutter(stage *on, const site *s, uint32_t seed, double x, uint6
         if (tick % 16 == 0) {
             dc_vec3 at = scattered(dc_mix32(seed + tick), 9, 10);
             stage_play(on, "mess", x + at.x, at.y, at.z);
+        }
+        if (tick % 16 == 9) {
+            dc_command jump = {.op = DC_OP_MOVE, .handle = on->handles, .fields = DC_HAS_AT};
+            dc_vec3 at = scattered(dc_mix32(seed + tick), 9, 10);
+            dc_quantise_position(V(x + at.x, at.y, at.z), jump.at);
+            stage_apply(on, jump);
+            stage_apply(on, (dc_command){.op = DC_OP_PUSH,
+                                         .at = {jump.at[0], jump.at[1], jump.at[2]},
+                                         .radius = UNITS(9),
+                                         .speed = 300});
         }
         if (tick > TICKS / 2) {
             stage_apply(on, site_part(s, "door", &V(tick * 0.02, 0, 0), true));
@@ -121,7 +141,7 @@ START_TEST(the_shortlists_of_one_level_are_not_used_in_the_next) {
     stage_play(&on, "mess", 0, 0, 0);
     stage_run(&on, 25);
     size_t count = stage_look(&on);
-    ck_assert_uint_eq(count, 240);
+    ck_assert_uint_eq(count, 270);
     for (const dc_particle *p = on.particles; p < on.particles + count; p++) {
         ck_assert(fabs(p->at.x) < 2 && fabs(p->at.y) < 2 && fabs(p->at.z) < 2);
     }
@@ -129,5 +149,36 @@ START_TEST(the_shortlists_of_one_level_are_not_used_in_the_next) {
     site_close(&walled, NULL);
 }
 
+START_TEST(a_particle_that_skims_a_slope_keeps_its_box) {
+    static site s;
+    site_quad(&s, V(-20, -10.05, -20), V(40, 20, 0), V(0, 0, 40));
+    stage on = site_stage(&s, recipes);
+    for (dc_kernel kernel = DC_KERNEL_SCALAR; dc_kernel_name(kernel); kernel++) {
+        if (!dc_kernel_available(kernel)) {
+            continue;
+        }
+        on.def.view.kernel = kernel;
+        stage_reset(&on);
+        stage_apply(&on, dc_level_command(dc_level_hash(s.level)));
+        stage_play(&on, "puck", 0, 0, 0);
+        uint32_t boxes = 0;
+        dc_free_box last = {0};
+        for (int tick = 0; tick < 8 * DC_TICK_RATE; tick++) {
+            stage_run(&on, 1);
+            uint32_t emitter = 0;
+            const dc_batch *batch = dc_world_batch(on.world, 0, &emitter);
+            dc_free_box box = dc_box_read(dc_words(batch, on.world->pack->plans[emitter].free_box), batch->stride);
+            const float at[3] = {*dc_floats(batch, DC_COLUMN_X), *dc_floats(batch, DC_COLUMN_Y), 0};
+            ck_assert(dc_box_holds(&box, at));
+            ck_assert(!dc_box_holds(&box, (const float[3]){at[0], at[1] - 0.05F, 0}));
+            boxes += memcmp(&box, &last, sizeof box) != 0;
+            last = box;
+        }
+        /* It has gone 4 m, at 5 cm over the slope. Boxes with no plane would be 10 cm long. */
+        ck_assert_uint_le(boxes, 4);
+    }
+    site_close(&s, &on);
+}
+
 STAGE_SUITE("shortcuts", every_kernel_gives_what_a_world_without_shortlists_gives,
-            the_shortlists_of_one_level_are_not_used_in_the_next)
+            the_shortlists_of_one_level_are_not_used_in_the_next, a_particle_that_skims_a_slope_keeps_its_box)
