@@ -9,8 +9,15 @@
 #include <stdlib.h>
 #include <uv.h>
 
+#ifdef _WIN32
+#define sched_yield SwitchToThread
+#else
+#include <sched.h>
+#endif
+
 enum {
     MOST_FOUND = 16, /* a tick has too little work for more */
+    YIELD_NS = 25000, /* after this, the thread that is waited for may be waiting for this one's core */
     SPIN_NS = 100000 /* about the time between two ticks' tasks, and a few times that of waking a thread */
 };
 
@@ -62,7 +69,8 @@ static void take_items(thread_pool *pool, uint32_t worker) {
 
 static void wait_until(thread_pool *pool, atomic_uint *number, unsigned value, bool equal) {
     for (uint64_t began = uv_hrtime(); (*number == value) != equal;) {
-        if (uv_hrtime() - began > SPIN_NS) {
+        uint64_t waited = uv_hrtime() - began;
+        if (waited > SPIN_NS) {
             uv_mutex_lock(&pool->lock);
             pool->sleepers++;
             while ((*number == value) != equal) {
@@ -71,6 +79,9 @@ static void wait_until(thread_pool *pool, atomic_uint *number, unsigned value, b
             pool->sleepers--;
             uv_mutex_unlock(&pool->lock);
             return;
+        }
+        if (waited > YIELD_NS) {
+            sched_yield();
         }
     }
 }

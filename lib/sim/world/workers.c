@@ -1,24 +1,14 @@
-/* Cuts a tick's batches into items of about equal work, and joins the pieces up again afterwards.
- *
- * Small batches are grouped, and large ones cut. Each piece closes up behind its own dead. Where the older of two packs
- * at its end and the younger at its start, they meet with no gap, so cutting a batch in two costs nothing. Other gaps
- * are closed in a second task, a column to an item. */
+/* Runs a tick's moves as the items of a task, and joins the pieces up again afterwards. Gaps between pieces are closed in
+ * a second task, a column to an item. */
 #include "lib/base/prefetch.h"
 #include "lib/base/support.h"
 #include "lib/sim/kernel/walls.h"
-#include "lib/sim/world/world_state.h"
+#include "lib/sim/world/cutting.h"
 
-enum { MOST_WEIGHT = 16, BIRTH_WEIGHT = 10, BATCH_WEIGHT = 64 }; /* in plain particles */
-
-enum { LEAST_PIECE = 4 * DC_WIDEST };
+enum { LIGHT_TICKS = 15 };
 
 static size_t move_room(const dc_world *world) {
     return world->pack->tables.emitters_count + 1U;
-}
-
-/* A batch's old and young may each have a piece for each item's worth of its work, and rounding adds a few. */
-static size_t piece_room(const dc_world *world) {
-    return move_room(world) + (size_t)4 * DC_ITEMS_A_WORKER * world->workers.tasks.workers;
 }
 
 dc_status dc_world_use_tasks(dc_world *world, const dc_tasks *tasks, dc_error *error) {
@@ -32,8 +22,8 @@ dc_status dc_world_use_tasks(dc_world *world, const dc_tasks *tasks, dc_error *e
     }
     workers->move_of = dc_allocate(&world->allocator, move_room(world), sizeof *workers->move_of);
     workers->moves = dc_allocate_raw(&world->allocator, move_room(world), sizeof *workers->moves);
-    workers->pieces = dc_allocate_raw(&world->allocator, piece_room(world), sizeof *workers->pieces);
-    workers->items = dc_allocate_raw(&world->allocator, piece_room(world) + 1, sizeof *workers->items);
+    workers->pieces = dc_allocate_raw(&world->allocator, dc_piece_room(world), sizeof *workers->pieces);
+    workers->items = dc_allocate_raw(&world->allocator, dc_piece_room(world) + 1, sizeof *workers->items);
     return workers->move_of && workers->moves && workers->pieces && workers->items ? DC_OK : DC_FAIL_MEMORY(error);
 }
 
@@ -62,154 +52,44 @@ size_t dc_workers_bytes(const dc_world *world) {
         return notes;
     }
     return notes + move_room(world) * (sizeof(dc_move) + sizeof(uint32_t)) +
-           piece_room(world) * (sizeof(dc_piece) + sizeof(uint32_t)) +
+           dc_piece_room(world) * (sizeof(dc_piece) + sizeof(uint32_t)) +
            (workers->boxes ? (workers->tasks.workers - 1) * sizeof(dc_box_cache) : 0);
 }
 
-/* ---- Cutting ---- */
-
-static bool has_rig_pass(const dc_plan *plan) {
-    return plan->pose || plan->painted;
-}
-
-/* A rough cost, in plain particles. */
-static uint64_t work_of(const dc_world *world, uint32_t emitter) {
-    const dc_plan *plan = &world->pack->plans[emitter];
-    uint32_t weight = plan->features & ~(uint32_t)DC_DOES_MEAN ? 2 : 1;
-    weight += (plan->free_box ? 4 : 0) + (has_rig_pass(plan) ? MOST_WEIGHT - 6 : 0);
-    return (uint64_t)world->store.batches[emitter].count * weight;
-}
-
-bool dc_workers_are_worth_waking(const dc_world *world) {
-    if (!dc_tasks_are_lent(&world->workers.tasks)) {
+bool dc_workers_are_worth_waking(dc_world *world) {
+    dc_workers *workers = &world->workers;
+    if (!dc_tasks_are_lent(&workers->tasks)) {
         return false;
     }
-    uint64_t least = dc_tasks_least_work(&world->workers.tasks);
-    uint64_t work = 0;
+    uint64_t least = dc_tasks_least_work(&workers->tasks);
+    uint64_t particles = 0;
     for (uint32_t pool = 0; pool < world->store.arena_count; pool++) {
-        work += world->store.arenas[pool].count;
+        particles += world->store.arenas[pool].count;
     }
-    if (work * MOST_WEIGHT < least) {
+    if (particles * DC_MOST_WEIGHT < least) {
         return false;
     }
-    work = 0;
-    for (uint32_t span = 0; span < world->span_count && work < least; span++) {
-        work += work_of(world, world->spans[span]);
+    /* Weighing every batch would be felt in a small world, which seldom changes fast. */
+    if (workers->light_ticks > 0 && particles < workers->light_particles) {
+        workers->light_ticks--;
+        return false;
     }
+    uint64_t work = 0;
+    for (uint32_t span = 0; span < world->span_count && work < least; span++) {
+        work += dc_work_of(world, world->spans[span]);
+    }
+    workers->light_ticks = work < least ? LIGHT_TICKS : 0;
+    workers->light_particles = (uint32_t)(particles + (least - DC_MIN(work, least)) / DC_MOST_WEIGHT);
     return work >= least;
 }
 
-/* Particles `first` to `end` of the columns, counted from their start. `first` is a whole vector, or the batch's head.
- */
-static void add_piece(dc_workers *workers, const dc_batch *batch, dc_move move, uint32_t first, uint32_t end) {
-    uint32_t start = first == batch->head ? 0 : first;
-    dc_piece piece = {*batch, move, start};
-    piece.move.births = end == batch->head + batch->count ? move.births : 0;
-    piece.batch.words += start;
-    piece.batch.head = first - start;
-    piece.batch.count = end - first;
-    workers->pieces[workers->piece_count++] = piece;
-}
+/* ---- Moving ---- */
 
-static void end_item(dc_workers *workers) {
-    if (workers->piece_count > workers->items[workers->item_count]) {
-        workers->items[++workers->item_count] = workers->piece_count;
-    }
-}
-
-typedef enum packing_order { ALL_AT_START, ALL_AT_END, MEETING, MEETING_THE_NEXT } packing_order;
-
-/* Each piece is an item. */
-static void cut_evenly(dc_workers *workers, const dc_batch *batch, dc_move move, uint32_t first, uint32_t end,
-                       uint32_t pieces, packing_order order) {
-    for (uint32_t left = DC_MIN(pieces, (end - first) / DC_WIDEST); left > 0; left--) {
-        uint32_t next = left > 1 ? (first + (end - first) / left) / DC_WIDEST * DC_WIDEST : end;
-        bool at_start = order == ALL_AT_START || (order != ALL_AT_END && left % 2 == (order == MEETING));
-        move.packing = at_start ? DC_PACK_AT_START : DC_PACK_AT_END;
-        add_piece(workers, batch, move, first, next);
-        end_item(workers);
-        first = next;
-    }
-}
-
-/* A rig's pass reads whole vectors from a piece's head, which must not reach into another worker's piece. So every
- * piece starts on a vector, and the few particles before the first go in its item. That pass comes after the packing,
- * so its pieces must still start on a vector then. */
-static void cut(dc_world *world, dc_move move, uint32_t workers_wanted, uint32_t most_pieces) {
-    dc_workers *workers = &world->workers;
-    const dc_batch *batch = &world->store.batches[move.emitter];
-    const bool rigged = has_rig_pass(&world->pack->plans[move.emitter]);
-    uint32_t first = batch->head;
-    uint32_t end = batch->head + batch->count;
-    /* The newborn come before the pieces are joined, so room for them is made a tick early. */
-    bool all_at_start = rigged || move.packing == DC_PACK_AT_START || batch->stride - end < 2 * move.births + DC_WIDEST;
-    move.packing = DC_PACK_AT_START;
-    end_item(workers);
-    if (rigged && first % DC_WIDEST != 0) {
-        first += DC_WIDEST - first % DC_WIDEST;
-        add_piece(workers, batch, move, batch->head, first);
-    }
-    uint32_t mortal = rigged ? batch->count : dc_mortal_count(batch);
-    if (mortal >= batch->count / 2) {
-        cut_evenly(workers, batch, move, first, end, workers_wanted, all_at_start ? ALL_AT_START : MEETING);
-        return;
-    }
-    /* The young leave no gaps, however they are cut. The old take about twice as long each, since they are moved up. */
-    uint32_t young = ((first + mortal) / DC_WIDEST + 2) * DC_WIDEST;
-    uint64_t shares = (2ULL * mortal * workers_wanted + (batch->count + mortal) / 2) / (batch->count + mortal);
-    cut_evenly(workers, batch, move, first, young, (uint32_t)DC_MAX(shares, 1),
-               all_at_start ? ALL_AT_START : MEETING_THE_NEXT);
-    uint32_t piece = workers->piece_count;
-    cut_evenly(workers, batch, move, young, end, most_pieces, all_at_start ? ALL_AT_START : ALL_AT_END);
-    for (; piece < workers->piece_count; piece++) {
-        workers->pieces[piece].either_way = true;
-    }
-}
-
-static uint64_t work_with_births(const dc_world *world, const dc_move *move) {
-    return work_of(world, move->emitter) + (uint64_t)move->births * BIRTH_WEIGHT + BATCH_WEIGHT;
-}
-
-/* Of the moves that have been put off, or of the others. */
-static void list_items(dc_world *world, const dc_move *moves, uint32_t count, bool put_off) {
-    dc_workers *workers = &world->workers;
-    uint64_t total = 0;
-    for (const dc_move *move = moves; move < moves + count; move++) {
-        total += move->put_off == put_off ? work_with_births(world, move) : 0;
-    }
-    uint32_t threads = workers->tasks.workers;
-    uint64_t item_work =
-        DC_MAX(total / ((uint64_t)threads * DC_ITEMS_A_WORKER), dc_tasks_least_work(&workers->tasks) / 8U) + 1;
-    int64_t gathered = 0;
-    workers->piece_count = workers->item_count = workers->items[0] = 0;
-    for (const dc_move *move = moves; move < moves + count; move++) {
-        if (move->put_off != put_off) {
-            continue;
-        }
-        const dc_batch *batch = &world->store.batches[move->emitter];
-        uint64_t work = work_with_births(world, move);
-        if (2 * work >= 3 * item_work && batch->count >= 2 * LEAST_PIECE) {
-            uint32_t most_pieces = (uint32_t)DC_MIN((work + item_work / 2) / item_work, batch->count / LEAST_PIECE);
-            uint64_t wanted = DC_MAX((work * threads + total / 2) / total, 2);
-            cut(world, *move, (uint32_t)DC_MIN(wanted, most_pieces), most_pieces);
-            gathered = 0;
-            continue;
-        }
-        add_piece(workers, batch, *move, batch->head, batch->head + batch->count);
-        gathered += (int64_t)work;
-        if (gathered + (int64_t)work / 2 >= (int64_t)item_work) {
-            end_item(workers);
-            gathered -= (int64_t)item_work; /* the next item makes up for the difference */
-        }
-    }
-    end_item(workers);
-    DC_ASSERT(workers->piece_count <= piece_room(world));
-}
-
-/* For the same reason, a whole batch is kept from the end of its columns, after which another's may come. */
+/* A rig's pass reads whole vectors from a batch's head. So a whole batch is kept from the end of its columns, after
+ * which another worker's may come. */
 static void keep_from_neighbour(const dc_plan *plan, dc_piece *piece) {
     dc_batch *batch = &piece->batch;
-    if (has_rig_pass(plan) && batch->head + batch->count + DC_WIDEST > batch->stride) {
+    if (dc_has_rig_pass(plan) && batch->head + batch->count + DC_WIDEST > batch->stride) {
         for (uint32_t column = 0; batch->head > 0 && column < plan->columns; column++) {
             memmove(dc_words(batch, column) - batch->head, dc_words(batch, column), batch->count * sizeof(uint32_t));
         }
@@ -344,13 +224,13 @@ static void join(dc_world *world) {
 static uint64_t work_left(const dc_world *world, const dc_move *moves, uint32_t count) {
     uint64_t total = 0;
     for (uint32_t i = 0; i < count; i++) {
-        total += moves[i].put_off ? 0 : work_of(world, moves[i].emitter);
+        total += moves[i].put_off ? 0 : dc_work_of(world, moves[i].emitter);
     }
     return total;
 }
 
 static void move_together(dc_world *world, const dc_move *moves, uint32_t count, bool put_off) {
-    list_items(world, moves, count, put_off);
+    dc_cut_into_items(world, moves, count, put_off);
     dc_tasks_run(&world->workers.tasks, move_item, world->workers.item_count, world);
     dc_prefetch_to_write(world->workers.pieces, world->workers.piece_count * sizeof(dc_piece));
     join(world);
@@ -373,7 +253,7 @@ void dc_workers_move(dc_world *world, const dc_move *moves, uint32_t count) {
 /* Nothing looks at such a batch, or at its pool, before the first births of the tick. */
 static bool can_be_put_off(const dc_world *world, const dc_move *move) {
     const dc_plan *plan = &world->pack->plans[move->emitter];
-    return plan->generation == 0 && !move->keeps_dead && !has_rig_pass(plan);
+    return plan->generation == 0 && !move->keeps_dead && !dc_has_rig_pass(plan);
 }
 
 void dc_workers_put_off(dc_world *world, uint32_t count) {
@@ -381,10 +261,10 @@ void dc_workers_put_off(dc_world *world, uint32_t count) {
     uint64_t later = 0;
     uint64_t now = 0;
     for (uint32_t span = 0; span < world->span_count; span++) {
-        now += work_of(world, world->spans[span]);
+        now += dc_work_of(world, world->spans[span]);
     }
     for (const dc_move *move = workers->moves; move < workers->moves + count; move++) {
-        later += can_be_put_off(world, move) ? work_of(world, move->emitter) : 0;
+        later += can_be_put_off(world, move) ? dc_work_of(world, move->emitter) : 0;
     }
     now -= later;
     /* The rest must be worth a task of their own, or be too few to matter. */
@@ -436,7 +316,7 @@ void dc_workers_store_looks(dc_world *world, uint32_t count) {
     if (work_left(world, workers->moves, count) < dc_tasks_least_work(&workers->tasks)) {
         return;
     }
-    list_items(world, workers->moves, count, false);
+    dc_cut_into_items(world, workers->moves, count, false);
     dc_tasks_run(&workers->tasks, store_looks, workers->item_count, world);
     for (uint32_t i = 0; i < count; i++) {
         world->store.has_looks[workers->moves[i].emitter] = true;

@@ -35,6 +35,7 @@ typedef struct dc_workers {
     uint32_t *move_of;    /* by emitter: where in `moves` it was when any were last put off */
     uint32_t put_off_end; /* of the moves among which some wait, or 0 */
     uint32_t born;        /* by workers, ever */
+    uint32_t light_ticks, light_particles; /* for so long, and with fewer than so many, it is not worth waking them */
     dc_box_cache *boxes;  /* for each worker but the first, which has the world's. Only in a level */
     dc_readers readers;
     bool awake; /* the last step was worth them */
@@ -50,7 +51,7 @@ void dc_workers_free(dc_world *world);
 size_t dc_workers_bytes(const dc_world *world);
 
 /* Whether threads are lent, and the next tick has enough work for them. */
-bool dc_workers_are_worth_waking(const dc_world *world);
+bool dc_workers_are_worth_waking(dc_world *world);
 
 /* Does dc_world_move_particles for whole batches, of which none may be the parent of another in a family. It passes
  * over those that are put off. */
