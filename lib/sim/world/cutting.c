@@ -66,11 +66,7 @@ static void cut(dc_world *world, dc_move move, uint32_t workers_wanted, uint32_t
     uint64_t shares = (2ULL * mortal * workers_wanted + (batch->count + mortal) / 2) / (batch->count + mortal);
     cut_evenly(workers, batch, move, first, young, (uint32_t)DC_MAX(shares, 1),
                all_at_start ? ALL_AT_START : MEETING_THE_NEXT);
-    uint32_t piece = workers->piece_count;
     cut_evenly(workers, batch, move, young, end, most_pieces, all_at_start ? ALL_AT_START : ALL_AT_END);
-    for (; piece < workers->piece_count; piece++) {
-        workers->pieces[piece].either_way = true;
-    }
 }
 
 static uint64_t work_with_births(const dc_world *world, const dc_move *move) {

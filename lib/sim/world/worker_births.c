@@ -3,7 +3,6 @@
  *
  * A worker takes all of an emitter's waiting births or none, and only into room that the batch already has. Whatever is
  * left is borne afterwards, as in a world with no threads. */
-#include "lib/base/prefetch.h"
 #include "lib/base/support.h"
 #include "lib/sim/world/world_state.h"
 
@@ -29,15 +28,9 @@ void dc_offer_births(dc_world *world) {
         /* The single births of many effects are much cheaper when they are gathered. */
         if (births > 0 && (effects <= 2 || births >= 4 * effects)) {
             move->waiting = queue->firsts[i];
-            move->slot = queue->waiting[move->waiting].births.slot;
             move->births = births;
         }
     }
-}
-
-void dc_fetch_births(const dc_world *world, const dc_move *move) {
-    dc_prefetch(&world->queue.waiting[move->waiting], sizeof(dc_waiting_births) - 1);
-    dc_prefetch(&world->ledger->lives[move->slot], offsetof(dc_live, packed) - 1);
 }
 
 static void bear(const dc_world *world, const dc_scene *scene, const dc_waiting_births *due, dc_batch *batch) {
@@ -96,8 +89,6 @@ void dc_count_births(dc_world *world) {
         for (uint32_t index = move->waiting; index != 0; index = queue->waiting[index].next) {
             const dc_live *live = &world->ledger->lives[queue->waiting[index].births.slot];
             world->store.arenas[plan->pool].has_far |= dc_births_are_far(live, plan);
-            dc_prefetch_to_write(&live->shows_until, sizeof live->shows_until + sizeof live->horizon);
-            dc_prefetch_to_write(&queue->waiting[index], sizeof *queue->waiting);
         }
         world->store.batches[move->emitter].added += move->births;
         world->tally.born += move->births;

@@ -1,6 +1,5 @@
 /* Runs a tick's moves as the items of a task, and joins the pieces up again afterwards. Gaps between pieces are closed in
  * a second task, a column to an item. */
-#include "lib/base/prefetch.h"
 #include "lib/base/support.h"
 #include "lib/sim/kernel/walls.h"
 #include "lib/sim/world/cutting.h"
@@ -100,24 +99,9 @@ static void keep_from_neighbour(const dc_plan *plan, dc_piece *piece) {
 
 /* The last worker's share runs backwards. It then starts with a large batch's births, which cannot be cut, and ends
  * with the pieces that are next to its neighbour's. */
-static uint32_t last_share(const dc_workers *workers) {
-    return workers->item_count * (workers->tasks.workers - 1) / workers->tasks.workers;
-}
-
 static const uint32_t *pieces_of(const dc_workers *workers, uint32_t item) {
-    uint32_t turn = last_share(workers);
-    return workers->items + (item < turn ? item : turn + (workers->item_count - 1 - item));
-}
-
-static bool starts_a_share(const dc_workers *workers, uint32_t item) {
-    uint32_t share = (item * workers->tasks.workers + workers->item_count - 1) / workers->item_count;
-    return item == workers->item_count * share / workers->tasks.workers;
-}
-
-/* The calling thread has just written them, and its cache may be far away. */
-DC_INLINE void fetch_item(const dc_world *world, uint32_t item) {
-    const uint32_t *pieces = pieces_of(&world->workers, item);
-    dc_prefetch_to_write(world->workers.pieces + pieces[0], (pieces[1] - pieces[0]) * sizeof(dc_piece));
+    uint32_t last_share = workers->item_count * (workers->tasks.workers - 1) / workers->tasks.workers;
+    return workers->items + (item < last_share ? item : last_share + (workers->item_count - 1 - item));
 }
 
 static void move_item(void *context, uint32_t item, uint32_t worker) {
@@ -131,18 +115,8 @@ static void move_item(void *context, uint32_t item, uint32_t worker) {
         scene = &own;
     }
     const uint32_t *pieces = pieces_of(workers, item);
-    fetch_item(world, item);
-    if (item + 1 < workers->item_count && !starts_a_share(workers, item + 1)) {
-        fetch_item(world, item + 1);
-    }
     for (uint32_t i = pieces[0]; i < pieces[1]; i++) {
         dc_piece piece = workers->pieces[i];
-        if (piece.move.births > 0) {
-            dc_fetch_births(world, &piece.move);
-        }
-        if (piece.either_way && item < last_share(workers)) {
-            piece.move.packing = DC_PACK_AT_START;
-        }
         keep_from_neighbour(&world->pack->plans[piece.move.emitter], &piece);
         dc_world_move_particles(world, scene, &piece.move, &piece.batch);
         if (piece.move.births > 0) {
@@ -232,7 +206,6 @@ static uint64_t work_left(const dc_world *world, const dc_move *moves, uint32_t 
 static void move_together(dc_world *world, const dc_move *moves, uint32_t count, bool put_off) {
     dc_cut_into_items(world, moves, count, put_off);
     dc_tasks_run(&world->workers.tasks, move_item, world->workers.item_count, world);
-    dc_prefetch_to_write(world->workers.pieces, world->workers.piece_count * sizeof(dc_piece));
     join(world);
 }
 

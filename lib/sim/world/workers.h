@@ -14,7 +14,6 @@ typedef struct dc_move {
     bool keeps_dead, stores_looks;
     bool put_off, borne;      /* it waits for the tick's births; a worker has run them */
     uint32_t waiting, births; /* the first entry of the birth queue that a worker may run, and all their particles */
-    uint32_t slot;            /* the effect of that entry */
 } dc_move;
 
 /* All of a batch, or a stretch of it that shares no vector with another. */
@@ -22,7 +21,6 @@ typedef struct dc_piece {
     dc_batch batch;
     dc_move move;
     uint32_t start;  /* how far its `words` are from the batch's */
-    bool either_way; /* no death is expected, so it is best run the way that its worker goes from piece to piece */
     uint32_t *destination; /* of its survivors' first column, if a gap must be closed; else NULL */
 } dc_piece;
 
@@ -65,9 +63,8 @@ void dc_workers_catch_up(dc_world *world);
 /* Fills the columns of size and colour for the first `count` of `moves`, if there is enough work in that. */
 void dc_workers_store_looks(dc_world *world, uint32_t count);
 
-/* worker_births.c, in the order of a tick. The middle two are for a worker. */
+/* worker_births.c, in the order of a tick. The second is for a worker. */
 void dc_offer_births(dc_world *world);
-void dc_fetch_births(const dc_world *world, const dc_move *move);
 void dc_bear_in_piece(const dc_world *world, const dc_scene *scene, dc_piece *piece);
 void dc_count_births(dc_world *world);
 

@@ -6,6 +6,7 @@
 #include "lib/base/support.h"
 #include "tests/bench/sim/scene.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -36,6 +37,39 @@ static void *run_as_if_on_two(dc_task *task, int count, int least_range, void *c
     }
     *(double *)saved += DC_MIN(busy[0], busy[1]);
     return NULL;
+}
+
+enum { VOLLEYS = 200, MOST_SPINS = 1000000 };
+
+typedef struct rally {
+    atomic_int turn;
+    double seconds;
+} rally;
+
+static void volley(int player, int end, uint32_t worker, void *context) {
+    (void)end, (void)worker;
+    rally *game = context;
+    double start = 0;
+    for (int hit = 0; hit <= VOLLEYS; hit++) {
+        for (int spins = 0; game->turn != 2 * hit + player; spins++) {
+            if (spins > MOST_SPINS) {
+                return;
+            }
+        }
+        game->turn++;
+        start = hit == 0 ? bench_wall_seconds() : start;
+    }
+    if (player == 1) {
+        game->seconds = (bench_wall_seconds() - start) / (2 * VOLLEYS);
+    }
+}
+
+/* How long a word takes from one thread to the other, which shows whether their cores share a cache. In a virtual
+ * machine that changes from second to second. 0 if the two did not run at once. */
+static double time_between_cores(const dc_tasks *threads) {
+    rally game = {0};
+    threads->enqueue(volley, 2, 1, &game, threads->user);
+    return game.seconds;
 }
 
 /* Each is the fountain, in an effect of its own. */
@@ -113,10 +147,11 @@ static void compare(const char *workload, const dc_pack *pack, uint32_t alive, u
         open_subject(pack, alive, emitters, (dc_tasks){0}), open_subject(pack, alive, emitters, threads),
         open_subject(pack, alive, emitters, (dc_tasks){.enqueue = run_as_if_on_two, .user = &saved, .workers = 2})};
     uint32_t rounds = TICKS_OF_100000 * 100000 / alive;
-    double alone[PAIRS], ratios[PAIRS], limits[PAIRS];
+    double alone[PAIRS], ratios[PAIRS], limits[PAIRS], distances[PAIRS];
     for (int pair = 0; pair < PAIRS; pair++) {
         alone[pair] = time_rounds(&subjects[0], kind, rounds);
         ratios[pair] = alone[pair] / time_rounds(&subjects[1], kind, rounds);
+        distances[pair] = time_between_cores(&threads);
         saved = 0;
         double whole = time_rounds(&subjects[2], kind, rounds);
         limits[pair] = alone[pair] / (whole - saved / rounds);
@@ -126,8 +161,8 @@ static void compare(const char *workload, const dc_pack *pack, uint32_t alive, u
         exit(1);
     }
     bench_row(workload, bench_median(ratios, PAIRS), "times as fast", target > 0 ? BENCH_AT_LEAST : BENCH_NO_TARGET,
-              target, "%.1f us on one; its critical path allows %.2f; median of %d pairs",
-              bench_median(alone, PAIRS) * 1e6, bench_median(limits, PAIRS), PAIRS);
+              target, "%.1f us on one; its critical path allows %.2f; %.0f ns between the cores; median of %d pairs",
+              bench_median(alone, PAIRS) * 1e6, bench_median(limits, PAIRS), bench_median(distances, PAIRS) * 1e9, PAIRS);
     for (size_t i = 0; i < DC_COUNT(subjects); i++) {
         dc_drawer_destroy(subjects[i].drawer);
         dc_world_destroy(subjects[i].world);
