@@ -125,8 +125,8 @@ static const float *find_heights(dc_drawer *drawer, const dc_patch *patch, const
         area = (dc_ground_area){at[0] * unit, at[2] * unit, at[1] * unit, area.reach};
         heights = dc_drape_heights(drawer, &area, patch, count, &known);
     }
-    heights = heights != NULL ? heights : own;
-    if (!known) {
+    if (heights == NULL || !known) {
+        heights = heights != NULL ? heights : own;
         measure(&drawer->ledger->ground, &area, points, heights);
     }
     *base = (float)(area.level - eye->y + LIFT);

@@ -16,9 +16,9 @@
 #endif
 
 enum {
-    MOST_FOUND = 16, /* a tick has too little work for more */
+    MOST_FOUND = 16,  /* a tick has too little work for more */
     YIELD_NS = 25000, /* after this, the thread that is waited for may be waiting for this one's core */
-    SPIN_NS = 100000 /* about the time between two ticks' tasks, and a few times that of waking a thread */
+    SPIN_NS = 100000  /* about the time between two ticks' tasks, and a few times that of waking a thread */
 };
 
 enum { CACHE_LINE = 64 };

@@ -75,7 +75,7 @@ static uint64_t work_with_births(const dc_world *world, const dc_move *move) {
 
 void dc_cut_into_items(dc_world *world, const dc_move *moves, uint32_t count, bool put_off) {
     dc_workers *workers = &world->workers;
-    uint64_t total = 0;
+    uint64_t total = 1;
     for (const dc_move *move = moves; move < moves + count; move++) {
         total += move->put_off == put_off ? work_with_births(world, move) : 0;
     }

@@ -1,5 +1,5 @@
-/* Runs a tick's moves as the items of a task, and joins the pieces up again afterwards. Gaps between pieces are closed in
- * a second task, a column to an item. */
+/* Runs a tick's moves as the items of a task, and joins the pieces up again afterwards. Gaps between pieces are closed
+ * in a second task, a column to an item. */
 #include "lib/base/support.h"
 #include "lib/sim/kernel/walls.h"
 #include "lib/sim/world/cutting.h"

@@ -20,7 +20,7 @@ typedef struct dc_move {
 typedef struct dc_piece {
     dc_batch batch;
     dc_move move;
-    uint32_t start;  /* how far its `words` are from the batch's */
+    uint32_t start;        /* how far its `words` are from the batch's */
     uint32_t *destination; /* of its survivors' first column, if a gap must be closed; else NULL */
 } dc_piece;
 
@@ -30,11 +30,11 @@ typedef struct dc_workers {
     dc_piece *pieces; /* those of one batch are in a row, oldest first */
     uint32_t *items;  /* each item's first piece, and the end of the last */
     uint32_t piece_count, item_count;
-    uint32_t *move_of;    /* by emitter: where in `moves` it was when any were last put off */
-    uint32_t put_off_end; /* of the moves among which some wait, or 0 */
-    uint32_t born;        /* by workers, ever */
+    uint32_t *move_of;                     /* by emitter: where in `moves` it was when any were last put off */
+    uint32_t put_off_end;                  /* of the moves among which some wait, or 0 */
+    uint32_t born;                         /* by workers, ever */
     uint32_t light_ticks, light_particles; /* for so long, and with fewer than so many, it is not worth waking them */
-    dc_box_cache *boxes;  /* for each worker but the first, which has the world's. Only in a level */
+    dc_box_cache *boxes;                   /* for each worker but the first, which has the world's. Only in a level */
     dc_readers readers;
     bool awake; /* the last step was worth them */
 } dc_workers;

@@ -162,7 +162,8 @@ static void compare(const char *workload, const dc_pack *pack, uint32_t alive, u
     }
     bench_row(workload, bench_median(ratios, PAIRS), "times as fast", target > 0 ? BENCH_AT_LEAST : BENCH_NO_TARGET,
               target, "%.1f us on one; its critical path allows %.2f; %.0f ns between the cores; median of %d pairs",
-              bench_median(alone, PAIRS) * 1e6, bench_median(limits, PAIRS), bench_median(distances, PAIRS) * 1e9, PAIRS);
+              bench_median(alone, PAIRS) * 1e6, bench_median(limits, PAIRS), bench_median(distances, PAIRS) * 1e9,
+              PAIRS);
     for (size_t i = 0; i < DC_COUNT(subjects); i++) {
         dc_drawer_destroy(subjects[i].drawer);
         dc_world_destroy(subjects[i].world);
