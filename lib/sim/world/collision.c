@@ -89,7 +89,7 @@ static int finish_slide(mover *m, float ahead) {
     turn_along_both(m->move, m->normal, next.normal);
     turn_along_both(m->velocity, m->normal, next.normal);
     add_scaled(m->move, m->normal, NUDGE);
-    add_scaled(m->move, next.normal, NUDGE);
+    add_scaled(m->move, next.normal, NUDGE + dc_maxf(LEAST_GAP - (float)next.height / DC_LEVEL_GRID, 0.0F));
     if (!is_blocked(m, m->move, ahead, NULL)) {
         return 1;
     }
@@ -208,7 +208,7 @@ static void bounce(mover *m) {
             return;
         }
     }
-    float lift = dc_clampf(clearance - m->gap, 0.0F, 0.002F);
+    float lift = dc_maxf(dc_clampf(clearance - m->gap, 0.0F, 0.002F), LEAST_GAP - m->gap);
     add_scaled(m->move, m->normal, closing * (1.0F - share) + lift);
     /* In a gutter or a corner it rests, unless that runs downhill. */
     if (finish_slide(m, 0.0F) > 0 && can_rest(m, CREEP) && m->normal[1] > 0.1F &&
@@ -269,7 +269,7 @@ void dc_doubt_meet_face(const dc_survey *survey, const dc_doubts *doubts, uint32
         m.velocity[i] = dc_from_bits(words[(DC_COLUMN_VX + i) * stride]);
     }
     m.box = dc_box_read(box, stride);
-    m.boxed = dc_box_holds(&m.box, m.from);
+    m.boxed = !dc_leaves_boxes(m.plan) || dc_box_holds(&m.box, m.from);
     respond(&m, contact, box + DC_BLOCKED_COLUMN * stride);
     float at[3];
     for (size_t i = 0; i < 3; i++) {
