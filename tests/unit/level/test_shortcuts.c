@@ -97,6 +97,17 @@ static void run_clutter(stage *on, const site *s, uint32_t seed, double x, uint6
     }
 }
 
+/* False if this CPU cannot run the kernel. */
+static bool start_again(stage *on, const site *s, dc_kernel kernel) {
+    if (!dc_kernel_available(kernel)) {
+        return false;
+    }
+    on->def.view.kernel = kernel;
+    stage_reset(on);
+    stage_apply(on, dc_level_command(dc_level_hash(s->level)));
+    return true;
+}
+
 START_TEST(every_kernel_gives_what_a_world_without_shortlists_gives) {
     for (uint32_t seed = 0; seed < 4; seed++) {
         static site s;
@@ -110,12 +121,9 @@ START_TEST(every_kernel_gives_what_a_world_without_shortlists_gives) {
         run_clutter(&on, &s, seed, x, expected);
         on.world->scene.boxes = cache;
         for (dc_kernel kernel = DC_KERNEL_SCALAR; dc_kernel_name(kernel); kernel++) {
-            if (!dc_kernel_available(kernel)) {
+            if (!start_again(&on, &s, kernel)) {
                 continue;
             }
-            on.def.view.kernel = kernel;
-            stage_reset(&on);
-            stage_apply(&on, dc_level_command(dc_level_hash(s.level)));
             uint64_t digests[TICKS];
             run_clutter(&on, &s, seed, x, digests);
             for (uint32_t tick = 0; tick < TICKS; tick++) {
@@ -154,12 +162,9 @@ START_TEST(a_particle_that_skims_a_slope_keeps_its_box) {
     site_quad(&s, V(-20, -10.05, -20), V(40, 20, 0), V(0, 0, 40));
     stage on = site_stage(&s, recipes);
     for (dc_kernel kernel = DC_KERNEL_SCALAR; dc_kernel_name(kernel); kernel++) {
-        if (!dc_kernel_available(kernel)) {
+        if (!start_again(&on, &s, kernel)) {
             continue;
         }
-        on.def.view.kernel = kernel;
-        stage_reset(&on);
-        stage_apply(&on, dc_level_command(dc_level_hash(s.level)));
         stage_play(&on, "puck", 0, 0, 0);
         uint32_t boxes = 0;
         dc_free_box last = {0};
