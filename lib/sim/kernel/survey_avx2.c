@@ -88,8 +88,21 @@ DC_INLINE void begin_probe(const dc_scene *scene, const int32_t origin[3], __m12
     }
 }
 
+/* Asks for the memory from a face or a node on. It may run past the end of an array, which a pointer may not. */
+DC_INLINE void fetch_branch(const dc_level *level, uint32_t child, size_t size) {
+    uintptr_t face = (uintptr_t)level->faces + (child & ~DC_LEAF) * sizeof(dc_face);
+    uintptr_t node = (uintptr_t)level->nodes + child * sizeof(dc_node);
+    uintptr_t memory = node + ((face - node) & (0 - (uintptr_t)(child / DC_LEAF)));
+    for (size_t line = 0; line < size; line += 64) {
+        __builtin_prefetch((const void *)(memory + line)); // NOLINT(performance-no-int-to-ptr)
+    }
+}
+
 DC_INLINE void survey_cell(const dc_scene *scene, probe *p) {
-    survey_list(dc_shortlist_of(&scene->boxes->shortlists, scene->ledger->layout.level, p->cell, p->list), p);
+    const dc_level *level = scene->ledger->layout.level;
+    const dc_shortlist *list = dc_shortlist_of(&scene->boxes->shortlists, level, p->cell, p->list);
+    survey_list(list, p);
+    fetch_branch(level, list->children[dc_lowest_bit(p->met | 1U << (DC_SHORTLIST_LENGTH - 1))], sizeof(dc_node));
 }
 
 DC_INLINE dc_point exact_point(__m128i home, __m128 metres) {
@@ -99,15 +112,6 @@ DC_INLINE dc_point exact_point(__m128i home, __m128 metres) {
 
 DC_INLINE dc_exact_ray exact_ray(const dc_layout *layout, const probe *p) {
     return (dc_exact_ray){exact_point(p->home, p->from), exact_point(p->home, p->tip), DC_SKIN, layout, DC_NONE, {2.0}};
-}
-
-/* The faces of a node mostly lie together. They may end before the bytes that this asks for, which a pointer may not.
- */
-DC_INLINE void fetch_faces(const dc_level *level, uint32_t first_child) {
-    uintptr_t faces = (uintptr_t)&level->faces[first_child & DC_LEAF ? first_child & ~DC_LEAF : 0];
-    for (size_t line = 0; line < DC_BRANCHES * sizeof(dc_face); line += 64) {
-        __builtin_prefetch((const void *)(faces + line)); // NOLINT(performance-no-int-to-ptr)
-    }
 }
 
 /* Goes on from the list's entries that the ray's bounds have met. If it meets no face, the box is finished. */
@@ -125,6 +129,7 @@ DC_NOINLINE static bool meets_face(const dc_scene *scene, probe *p, dc_contact *
             uint32_t holds = holding >> entry & 1U;
             if (!(child & DC_LEAF)) {
                 stack[waiting++] = child << 1 | holds;
+                fetch_branch(level, child, sizeof(dc_node));
                 continue;
             }
             const dc_face *face = &level->faces[child & ~DC_LEAF];
@@ -139,7 +144,7 @@ DC_NOINLINE static bool meets_face(const dc_scene *scene, probe *p, dc_contact *
         }
         const dc_node *node = &level->nodes[stack[--waiting] >> 1];
         children = node->children;
-        fetch_faces(level, children[0]);
+        fetch_branch(level, children[0], DC_BRANCHES * sizeof(dc_face)); /* a node's faces lie together */
         uint32_t masks = survey_node(node, p, stack[waiting] & 1U);
         met = masks & 0xFFU;
         holding = masks >> 8;
@@ -164,6 +169,7 @@ DC_NOINLINE static bool meets_far_face(const dc_layout *layout, const probe *p, 
                 found |= dc_try_face(&exact, &level->faces[child & ~DC_LEAF], child & ~DC_LEAF);
             } else {
                 stack[waiting++] = child;
+                fetch_branch(level, child, sizeof(dc_node));
             }
         }
     }
