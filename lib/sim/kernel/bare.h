@@ -95,7 +95,7 @@ INLINE void coast_the_living(uint32_t features, const dc_plan *plan, pass *run, 
     const bare_columns columns = bare_columns_of(run->batch);
     const straight_look look = straight_look_of(plan);
     const look_columns shown = {columns.of[DC_COLUMN_SIZE], columns.of[DC_COLUMN_RED_GREEN],
-                                columns.of[DC_COLUMN_BLUE_ALPHA], true};
+                                columns.of[DC_COLUMN_BLUE_ALPHA]};
     const ptrdiff_t way = down ? -WIDTH : WIDTH;
     const ptrdiff_t first = run->from - run->batch->words;
     const ptrdiff_t end = first + way * (ptrdiff_t)(run->left - 1);
@@ -188,7 +188,7 @@ INLINE uint32_t *look_as_far_as(const dc_plan *plan, size_t stride, uint32_t *ed
     if (count <= 0) {
         return edge;
     }
-    read_straight_lines(plan, low, stride, (size_t)count, look_columns_at(low, stride, true));
+    read_straight_lines(plan, low, stride, (size_t)count, look_columns_at(low, stride));
     return next;
 }
 

@@ -40,52 +40,29 @@ INLINE void straighten(straight_plan *own, const dc_plan *plan) {
 
 typedef struct look_columns {
     uint32_t *size, *red_green, *blue_alpha;
-    bool past_the_cache;
 } look_columns;
 
-INLINE look_columns look_columns_at(uint32_t *first, size_t stride, bool past_the_cache) {
+INLINE look_columns look_columns_at(uint32_t *first, size_t stride) {
     return (look_columns){first + DC_COLUMN_SIZE * stride, first + DC_COLUMN_RED_GREEN * stride,
-                          first + DC_COLUMN_BLUE_ALPHA * stride, past_the_cache};
+                          first + DC_COLUMN_BLUE_ALPHA * stride};
 }
 
 INLINE void store_look(look_columns to, size_t index, const lanes *p) {
-    if (to.past_the_cache) {
-        store_past_the_cache(to.size + index, bits_of(p->size));
-        store_past_the_cache(to.red_green + index, p->red_green);
-        store_past_the_cache(to.blue_alpha + index, p->blue_alpha);
-    } else {
-        store(to.size + index, p->size);
-        store_words(to.red_green + index, p->red_green);
-        store_words(to.blue_alpha + index, p->blue_alpha);
-    }
+    store(to.size + index, p->size);
+    store_words(to.red_green + index, p->red_green);
+    store_words(to.blue_alpha + index, p->blue_alpha);
 }
 
-INLINE vf share_at(const dc_plan *plan, uint32_t features, const uint32_t *from, size_t stride) {
-    const lanes p = {.clock = load_words(from + DC_COLUMN_CLOCK * stride),
-                     .birth_size = load(from + DC_COLUMN_BIRTH_SIZE * stride)};
-    return life_share(plan, features, &p);
-}
-
-INLINE void read_vector(uint32_t features, const dc_plan *plan, const color_line *line, const uint32_t *first,
-                        size_t stride, size_t index, vf share, look_columns to) {
-    const uint32_t *from = first + index;
-    lanes p = {.key = load_words(from + DC_COLUMN_KEY * stride),
-               .birth_size = load(from + DC_COLUMN_BIRTH_SIZE * stride),
-               .life_share = share};
-    read_look(plan, features, line, &p, load_words(from + plan->tint * stride));
-    store_look(to, index, &p);
-}
-
-/* Each share is started a vector early, so that nothing waits for its division. `count` is not 0. */
 INLINE void read_looks_with(uint32_t features, const dc_plan *plan, color_line line, const uint32_t *first,
                             size_t stride, size_t count, look_columns to) {
-    vf next = share_at(plan, features, first, stride);
     for (size_t i = 0; i < count; i += WIDTH) {
-        vf share = next;
-        if (i + WIDTH < count) {
-            next = share_at(plan, features, first + i + WIDTH, stride);
-        }
-        read_vector(features, plan, &line, first, stride, i, share, to);
+        const uint32_t *from = first + i;
+        lanes p = {.clock = load_words(from + DC_COLUMN_CLOCK * stride),
+                   .key = load_words(from + DC_COLUMN_KEY * stride),
+                   .birth_size = load(from + DC_COLUMN_BIRTH_SIZE * stride)};
+        p.life_share = life_share(plan, features, &p);
+        read_look(plan, features, &line, &p, load_words(from + plan->tint * stride));
+        store_look(to, i, &p);
     }
 }
 
@@ -126,12 +103,12 @@ INLINE lanes straight_look_at(const straight_look *look, vf phases, const uint32
                    .blue_alpha = channels_on_line(look, 2, phases)};
 }
 
+/* Each division is started a vector early, so that nothing waits for it. `count` is not 0. */
 INLINE void read_straight_looks(const dc_plan *plan, const uint32_t *first, size_t stride, size_t count,
                                 look_columns to) {
     const straight_look look = straight_look_of(plan);
     const uint32_t *clocks = first + DC_COLUMN_CLOCK * stride;
     const uint32_t *sizes = first + DC_COLUMN_BIRTH_SIZE * stride;
-    to.past_the_cache = false;
     vf phases = phases_a_tick(&look, load_words(clocks), sizes);
     size_t i = 0;
     for (; i + WIDTH < count; i += WIDTH) {
@@ -181,7 +158,6 @@ DC_NOINLINE static void read_straight_format1(const dc_plan *restrict plan, cons
                                               size_t count, look_columns to) {
     straight_plan own;
     straighten(&own, plan);
-    to.past_the_cache = false;
     read_looks_with(COLOR_FITS, &own.plan, (color_line){0}, first, stride, count, to);
 }
 
@@ -195,8 +171,6 @@ DC_NOINLINE static void read_looks(const dc_plan *restrict plan, const uint32_t 
         read_looks_with(plan->features & ~COLOR_FITS, plan, color_line_of(plan), first, stride, count, to);
     } else if (!plan->timed) {
         read_straight_format1(plan, first, stride, count, to);
-    } else if (to.past_the_cache) {
-        read_straight_lines(plan, first, stride, count, to);
     } else {
         read_straight_looks(plan, first, stride, count, to);
     }
@@ -204,11 +178,13 @@ DC_NOINLINE static void read_looks(const dc_plan *restrict plan, const uint32_t 
 
 static void kernel_store_looks(const dc_plan *plan, const dc_batch *batch) {
     const size_t stride = batch->stride;
-    const bool vast = batch->count >= DC_VAST;
+    const bool vast = batch->count >= DC_VAST && plan->timed && is_straight(plan);
     uint32_t before = batch->head % (vast ? DC_WIDEST : WIDTH);
     uint32_t *first = dc_words(batch, 0) - before;
-    read_looks(plan, first, stride, batch->count ? before + batch->count : 0, look_columns_at(first, stride, vast));
     if (vast) {
+        read_straight_lines(plan, first, stride, before + batch->count, look_columns_at(first, stride));
         end_stores_past_the_cache();
+    } else {
+        read_looks(plan, first, stride, batch->count ? before + batch->count : 0, look_columns_at(first, stride));
     }
 }
