@@ -268,7 +268,7 @@ INLINE void move_with_held_point(const posing *p, const dc_scene *scene) {
     }
 }
 
-static void advance_and_collide(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, dc_packing packing) {
+DC_NOINLINE static void advance_and_collide(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, dc_packing packing) {
     kernel_advance(plan, scene, batch, packing);
     if (plan->free_box) {
         meet_level(plan, scene, batch);
@@ -297,11 +297,16 @@ static void spawn_any(const dc_spawn *spawn, dc_batch *batch) {
     (spawn->plan->pose || spawn->plan->painted ? spawn_with_rig : kernel_spawn)(spawn, batch);
 }
 
-static void advance_any(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, dc_packing packing) {
+DC_NOINLINE static void advance_with_extras(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, dc_packing packing) {
     if (plan->last_look) {
         keep_for_drawing(plan, batch);
     }
     (plan->pose || plan->painted ? advance_with_rig : advance_and_collide)(plan, scene, batch, packing);
+}
+
+static void advance_any(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, dc_packing packing) {
+    bool has_extras = plan->pose | plan->painted | plan->free_box;
+    (has_extras ? advance_with_extras : kernel_advance)(plan, scene, batch, packing);
 }
 
 static uint64_t digest_any(const dc_plan *plan, const dc_batch *batch) {

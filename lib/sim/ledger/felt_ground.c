@@ -31,11 +31,16 @@ void dc_feel_ground(dc_felt_ground *felt, const dc_ground *ground, uint32_t ago)
 
 void dc_felt_heights(const dc_felt_ground *felt, const int32_t *x, const int32_t *z, uint32_t lanes, int32_t *heights) {
     const bool has_terrain = dc_ground_has_terrain(felt->ground);
+    /* The cells come first, so that all are waited for at once. */
+    for (uint32_t left = lanes; left; left &= left - 1) {
+        uint32_t i = dc_lowest_bit(left);
+        heights[i] = dc_grid_cell(&felt->ground->dents, dc_dent_cell(x[i]), dc_dent_cell(z[i]));
+    }
     for (; lanes; lanes &= lanes - 1) {
         uint32_t i = dc_lowest_bit(lanes);
         uint32_t cell_x = dc_dent_cell(x[i]);
         uint32_t cell_z = dc_dent_cell(z[i]);
-        int32_t sum = dc_grid_cell(&felt->ground->dents, cell_x, cell_z);
+        int32_t sum = heights[i];
         for (const dc_unfelt_dent *dent = felt->unfelt; dent < felt->unfelt + felt->unfelt_count; dent++) {
             if ((cell_x - dent->first[0] <= dent->more[0]) & (cell_z - dent->first[1] <= dent->more[1])) {
                 sum -= dc_bowl_height(&dent->bowl, cell_x, cell_z) * dent->sign;

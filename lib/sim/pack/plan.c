@@ -126,6 +126,7 @@ static void plan_emitter(dc_pack *pack, uint32_t effect, uint32_t index) {
                       .watched = motion->ground == DC_GROUND_LAND,
                       .when_varies = dc_number_varies(tables, emitter->emission.when),
                       .rotation = dc_frame_from_quaternion(rotation)};
+    plan->is_local = (emitter->flags & DC_EMITTER_LOCAL) != 0;
     plan->is_shoved = (plan->features & DC_DOES_CARRY) && !(emitter->flags & DC_EMITTER_STEADFAST);
     plan->angle = dc_plan_add_columns(plan, emitter->flags & DC_EMITTER_ROTATES, 1);
     plan->origin = dc_plan_add_columns(plan, plan->features & (DC_DOES_GROUND | DC_DOES_CARRY), 3);

@@ -101,6 +101,7 @@ typedef struct dc_plan {
     bool held_at_birth; /* on its effect's side of every face */
     bool turned;        /* `rotation` is not the identity */
     bool timed;         /* it runs format 2's time: see plan_time.c */
+    bool is_local;      /* its effect carries it along */
     bool is_shoved;     /* by shocks and pushes */
     bool when_varies, place_varies;
     bool watched;        /* something must see its particles between a step and the removal of the dead */

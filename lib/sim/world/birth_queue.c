@@ -1,29 +1,9 @@
 #include "lib/sim/world/birth_queue.h"
 
-#include "lib/base/prefetch.h"
 #include "lib/base/support.h"
 #include "lib/sim/world/world_state.h"
 
 enum { FEW = 8 }; /* more births of one effect than this fill vectors by themselves */
-
-void dc_world_queue_births(dc_world *world, const dc_births *births, const dc_thinning *thin) {
-    dc_birth_queue *queue = &world->queue;
-    uint8_t *last = &queue->lasts[births->emitter % DC_QUEUE_BUCKETS];
-    if (queue->count == DC_MOST_WAITING || (*last && queue->waiting[*last].births.emitter != births->emitter)) {
-        dc_world_flush_births(world);
-    }
-    uint8_t index = (uint8_t)++queue->count;
-    queue->waiting[index] = (dc_waiting_births){*births, *thin};
-    queue->waiting[*last].next = index;
-    const dc_plan *plan = &world->pack->plans[births->emitter];
-    if (*last == 0) {
-        queue->firsts[queue->emitter_count++] = index;
-        dc_prefetch(&queue->known[births->emitter % DC_KNOWN_SPAWNS], sizeof *queue->known);
-        dc_prefetch(&plan->emitter->shape, sizeof plan->emitter->shape);
-    }
-    *last = index;
-    queue->shown[plan->pool] += thin->shown;
-}
 
 static bool is_far(const dc_world *world, const dc_births *births) {
     return dc_births_are_far(&world->ledger->lives[births->slot], &world->pack->plans[births->emitter]);

@@ -24,8 +24,6 @@ typedef struct dc_birth_queue {
     dc_known_spawn known[DC_KNOWN_SPAWNS]; /* by emitter % DC_KNOWN_SPAWNS */
 } dc_birth_queue;
 
-/* They have been taken from the tick's budget. */
-void dc_world_queue_births(dc_world *world, const dc_births *births, const dc_thinning *thin);
 void dc_world_flush_births(dc_world *world);
 
 #endif

@@ -1,4 +1,5 @@
 /* Puts the particles that are due, and that this view shows, into the pools. */
+#include "lib/base/prefetch.h"
 #include "lib/base/support.h"
 #include "lib/sim/world/world_state.h"
 
@@ -97,13 +98,37 @@ static void pass_over_doomed_families(dc_world *world, const dc_births *births, 
     }
 }
 
-static bool has_full_detail(const dc_world *world, const dc_live *live) {
+DC_INLINE bool has_full_detail(const dc_world *world, const dc_live *live) {
     return world->ledger->head.rules.band_scale[live->band] == DC_SCALE_ONE && !(live->fields & DC_IS_CAPPED) &&
            !world->view.reduced && !world->view.layers_off;
 }
 
-static void bear(void *user, const dc_births *births) {
-    dc_world *world = user;
+DC_INLINE bool queue_has_room(const dc_birth_queue *queue, uint32_t emitter) {
+    uint8_t last = queue->lasts[emitter % DC_QUEUE_BUCKETS];
+    return queue->count < DC_MOST_WAITING && (!last || queue->waiting[last].births.emitter == emitter);
+}
+
+/* Takes them from the tick's budget. The queue has room. Returns where their thinning goes. */
+DC_INLINE dc_thinning *queue_births(dc_world *world, const dc_plan *plan, const dc_births *births, uint32_t shown) {
+    dc_birth_queue *queue = &world->queue;
+    uint8_t *last = &queue->lasts[births->emitter % DC_QUEUE_BUCKETS];
+    const uint8_t previous = *last;
+    const uint8_t index = (uint8_t)++queue->count;
+    if (previous == 0) {
+        queue->firsts[queue->emitter_count++] = index;
+        dc_prefetch(&queue->known[births->emitter % DC_KNOWN_SPAWNS], sizeof *queue->known);
+        dc_prefetch(&plan->emitter->shape, sizeof plan->emitter->shape);
+    }
+    world->budget -= shown;
+    queue->shown[plan->pool] += shown;
+    dc_waiting_births *own = &queue->waiting[index];
+    memcpy(&own->births, births, sizeof *births);
+    own->next = 0;
+    queue->waiting[previous].next = *last = index;
+    return &own->thin;
+}
+
+DC_NOINLINE static void bear_any(dc_world *world, const dc_births *births) {
     const dc_plan *plan = &world->pack->plans[births->emitter];
     if (world->sight_only && plan->pool != DC_POOL_SIGHT) {
         return;
@@ -125,8 +150,10 @@ static void bear(void *user, const dc_births *births) {
         return;
     }
     if (can_wait(plan) && !births->early && thin.shown <= world->budget) {
-        world->budget -= thin.shown;
-        dc_world_queue_births(world, births, &thin);
+        if (!queue_has_room(&world->queue, births->emitter)) {
+            dc_world_flush_births(world);
+        }
+        *queue_births(world, plan, births, thin.shown) = thin;
         return;
     }
     /* A batch stays in the order of play, and is moved before it is added to. */
@@ -137,6 +164,21 @@ static void bear(void *user, const dc_births *births) {
         pass_over_doomed_families(world, births, &thin);
     }
     dc_world_bear_chunks(world, births, &thin, false);
+}
+
+/* Most calls are for a flame or two, which are all shown and can wait. */
+static void bear(void *user, const dc_births *births) {
+    dc_world *world = user;
+    const dc_plan *plan = &world->pack->plans[births->emitter];
+    if (births->count > 0 && births->count <= world->budget && !births->early && !world->sight_only &&
+        plan->births.is_shown_whole && can_wait(plan) && has_full_detail(world, &world->ledger->lives[births->slot]) &&
+        queue_has_room(&world->queue, births->emitter)) {
+        dc_thinning *thin = queue_births(world, plan, births, births->count);
+        *thin = dc_thinning_of_all(0);
+        thin->shown = births->count;
+    } else {
+        bear_any(world, births);
+    }
 }
 
 void dc_world_run_births(dc_world *world) {

@@ -249,29 +249,28 @@ static bool sets_off(const dc_plan *parent, uint32_t trigger, uint32_t clock) {
 
 enum { SIFTED_AT_ONCE = 64 };
 
-/* Lists, from `first`, the parents that the sub-emitter must look at, with no branch on any one of them. Returns how
- * many. */
+/* Lists, from `first`, the parents that the sub-emitter must look at. Returns how many. Those of a burst are of one
+ * age, and which of them are lucky is too irregular to branch on. */
 static uint32_t sift_parents(const breeding *run, uint32_t first, uint32_t end, uint8_t list[SIFTED_AT_ONCE]) {
-    const uint32_t *clocks = dc_words(run->parents, DC_COLUMN_CLOCK);
-    /* Past the ages that the plan knows, the top bit stands for all. */
-    const uint64_t fertile = ~run->plan->births.barren_ages | (uint64_t)1 << 63;
-    uint32_t count = 0;
-    for (uint32_t i = first; i < end; i++) {
-        list[count] = (uint8_t)(i - first);
-        count += (uint32_t)(fertile >> DC_MIN(dc_clock_age(clocks[i]), 63)) & 1U;
-    }
+    const uint32_t *clocks = dc_words(run->parents, DC_COLUMN_CLOCK) + first;
+    const uint32_t *keys = dc_words(run->parents, DC_COLUMN_KEY) + first;
+    const uint64_t barren = run->plan->births.barren_ages;
+    const uint32_t salt = run->plan->name_hash;
     const float chance = run->plan->emitter->emission.chance;
-    if (chance >= 1.0F) {
-        return count;
+    const uint32_t age_bits = DC_CLOCK_LIFE << DC_CLOCK_AGE_SHIFT;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < end - first;) {
+        const uint32_t age = dc_clock_age(clocks[i]);
+        uint32_t next = i + 1;
+        while (next < end - first && (clocks[next] & age_bits) == age << DC_CLOCK_AGE_SHIFT) {
+            next++;
+        }
+        for (i = age < 64 && (barren >> age & 1U) ? next : i; i < next; i++) {
+            list[count] = (uint8_t)i;
+            count += chance >= 1.0F || dc_draw(keys[i] + salt, DC_DRAW_CHANCE) < chance;
+        }
     }
-    const uint32_t *keys = dc_words(run->parents, DC_COLUMN_KEY);
-    uint32_t lucky = 0;
-    for (uint32_t k = 0; k < count; k++) {
-        uint8_t i = list[k];
-        list[lucky] = i;
-        lucky += dc_draw(keys[first + i] + run->plan->name_hash, DC_DRAW_CHANCE) < chance;
-    }
-    return lucky;
+    return count;
 }
 
 /* Parents lie oldest first, but for those that were prewarmed. */

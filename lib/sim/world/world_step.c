@@ -1,4 +1,5 @@
 /* One tick of a world. */
+#include "lib/base/prefetch.h"
 #include "lib/base/support.h"
 #include "lib/sim/kernel/pose.h"
 #include "lib/sim/kernel/walls.h"
@@ -94,20 +95,20 @@ static void sweep(dc_world *world, uint32_t emitter) {
     world->store.arenas[plan->pool].count -= before - batch->count;
 }
 
-static dc_move begin_move(dc_world *world, uint32_t emitter) {
+DC_INLINE dc_move begin_move(dc_world *world, uint32_t emitter) {
     const dc_plan *plan = &world->pack->plans[emitter];
     const dc_batch *batch = &world->store.batches[emitter];
     if (dc_batch_is_short_of_room(batch)) {
         dc_store_slide(&world->store, emitter);
     }
-    bool keeps_dead = plan->watched || dc_some_die_young(plan, batch);
+    bool keeps_dead = plan->watched || (plan->may_die_young && dc_some_die_young(plan, batch));
     return (dc_move){emitter, batch->count, packing_for(batch), keeps_dead,
                      world->workers.readers.any && !keeps_dead && dc_move_stores_looks(world, emitter)};
 }
 
 DC_INLINE void move_particles(const dc_world *world, const dc_scene *scene, const dc_move *move, dc_batch *batch) {
     const dc_plan *plan = &world->pack->plans[move->emitter];
-    if (world->ledger->head.moved == world->ledger->head.tick && (plan->emitter->flags & DC_EMITTER_LOCAL)) {
+    if (plan->is_local && world->ledger->head.moved == world->ledger->head.tick) {
         follow_moves(world, plan, batch);
     }
     if (plan->tied && dc_pose_follow(plan, batch, &world->store.batches[plan->parent - world->pack->plans])) {
@@ -116,7 +117,9 @@ DC_INLINE void move_particles(const dc_world *world, const dc_scene *scene, cons
     if (plan->free_box && world->ledger->layout.changed) {
         dc_batch_meet_parts(world->ledger, plan, batch);
     }
-    dc_remember_places(plan, batch);
+    if (plan->before) {
+        dc_remember_places(plan, batch);
+    }
     if (move->stores_looks && world->kernel->advance_with_looks(plan, scene, batch, move->packing)) {
         return;
     }
@@ -191,6 +194,12 @@ DC_NOINLINE static const dc_move *move_on_workers(dc_world *world) {
     return moves;
 }
 
+/* Most batches are so short that waiting for their plans would count. */
+DC_INLINE void fetch_ahead(const dc_world *world, uint32_t emitter) {
+    dc_prefetch(&world->pack->plans[emitter].emitter, offsetof(dc_plan, lead) - offsetof(dc_plan, emitter));
+    dc_prefetch(&world->store.batches[emitter], 0);
+}
+
 static void advance_batches(dc_world *world) {
     world->workers.awake = dc_workers_are_worth_waking(world);
     const dc_move *moved = world->workers.awake ? move_on_workers(world) : NULL;
@@ -203,6 +212,9 @@ static void advance_batches(dc_world *world) {
         uint32_t emitter = world->spans[i];
         const dc_plan *plan = &world->pack->plans[emitter];
         dc_batch *batch = &world->store.batches[emitter];
+        if (i >= 2) {
+            fetch_ahead(world, world->spans[i - 2]);
+        }
         if (!plan->in_family && moved) {
             end_move(world, moved++);
         } else if (!plan->in_family) {
