@@ -4,46 +4,6 @@
  * The rarer of those are loops of their own over the columns where they lie. One loop for all would run out of
  * registers, and be too long for the CPU to work on two vectors at once. The dead are swept afterwards. */
 
-/* A dc_step_plan in this tick's wind. */
-typedef struct coasting {
-    float damping, stride, settling;
-    float gain[3], lead[3], own_gain[3], own_lead[3];
-} coasting;
-
-INLINE coasting coasting_of(const dc_plan *plan, const dc_scene *scene, uint32_t features) {
-    const dc_step_plan *step = &plan->step;
-    coasting figures;
-    figures.damping = plan->damping;
-    figures.stride = plan->stride;
-    figures.settling = step->settling;
-#pragma GCC unroll 3
-    for (int i = 0; i < 3; i++) {
-        figures.gain[i] = step->gain[i];
-        figures.lead[i] = features & DC_DOES_WIND ? step->lead[i] + scene->wind[i] * step->blown : step->lead[i];
-        figures.own_gain[i] = step->own_gain[i];
-        figures.own_lead[i] = step->own_lead[i];
-    }
-    return figures;
-}
-
-INLINE void coast_along(const coasting *figures, uint32_t features, int axis, vf scale, vf *at, vf *velocity) {
-    vf gain = splat(figures->gain[axis]);
-    vf lead = splat(figures->lead[axis]);
-    if (features & DC_DOES_SCALE) {
-        gain = gain + figures->own_gain[axis] * scale;
-        lead = lead + figures->own_lead[axis] * scale;
-    }
-    *at = *at + (*velocity * figures->stride + lead);
-    *velocity = *velocity * figures->damping + gain;
-    *velocity = features & DC_DOES_SETTLE ? *velocity - figures->settling : *velocity;
-}
-
-INLINE void coast(const coasting *figures, uint32_t features, lanes *p) {
-    coast_along(figures, features, 0, p->scale, &p->at.x, &p->velocity.x);
-    coast_along(figures, features, 1, p->scale, &p->at.y, &p->velocity.y);
-    coast_along(figures, features, 2, p->scale, &p->at.z, &p->velocity.z);
-}
-
 INLINE vm is_moving(vu clock) {
     return words_equal(clock & DC_CLOCK_RESTING, splat_word(0));
 }
@@ -213,7 +173,7 @@ DC_NOINLINE static void ground_all(const dc_plan *restrict plan, const dc_scene 
     const stepping step = begin_step(plan, scene, batch);
     const size_t stride = step.stride;
     const size_t origin = plan->origin * stride;
-    const uint32_t follows = plan->emitter->flags & DC_EMITTER_FLAT_GROUND ? 0 : DC_CLOCK_ON_GROUND;
+    const uint32_t follows = plan->step.ground_is_flat ? 0 : DC_CLOCK_ON_GROUND;
     const uint32_t top = (uint32_t)scene->ground.top;
     const float clearance = plan->step.clearance;
     for (row run = begin_row(batch); run.from < run.end;) {
@@ -226,8 +186,10 @@ DC_NOINLINE static void ground_all(const dc_plan *restrict plan, const dc_scene 
             vf highest = to_float(top - load_words(from + origin + stride) * (uint32_t)DC_FINE_PER_UNIT) *
                          (1.0F / DC_FINE_PER_METRE);
             highest = pick(words_equal(clock & follows, splat_word(0)), load(from + origin + 3 * stride), highest);
-            vf lowest = only(moving, load(from + DC_COLUMN_Y * stride)) -
-                        only(moving, load(from + DC_COLUMN_BIRTH_SIZE * stride)) * clearance;
+            vf lowest = only(moving, load(from + DC_COLUMN_Y * stride));
+            if (clearance > 0.0F) {
+                lowest = lowest - only(moving, load(from + DC_COLUMN_BIRTH_SIZE * stride)) * clearance;
+            }
             low |= (uint32_t)(lanes_of(moving & less(lowest, highest)) != 0) << i;
         }
         for (; low; low &= low - 1) {
@@ -247,10 +209,7 @@ INLINE void spin_all(const stepping *step, const dc_batch *batch) {
     }
 }
 
-enum {
-    COASTING_FEATURES = DC_DOES_SETTLE | DC_DOES_MEAN | DC_DOES_SCALE | DC_DOES_WIND | DC_DOES_FLUTTER | DC_DOES_ROLL |
-                        DC_DOES_SPIN | DC_DOES_GROUND | DC_DOES_CARRY | DC_DOES_WALLS | LOOK_FEATURES
-};
+enum { COASTING_FEATURES = FLIGHT_FEATURES | DC_DOES_FLUTTER | DC_DOES_ROLL | DC_DOES_WALLS };
 
 /* `features` has DC_DOES_SPIN only if the main loop has left that. */
 DC_NOINLINE static void coast_further(uint32_t features, const dc_plan *restrict plan, const dc_scene *restrict scene,

@@ -16,19 +16,28 @@
 #define DC_HAVE_SIMD128 1
 #endif
 
-/* The part of a shock that has swept past since a puff last met it. Lengths are in units. */
+/* A shock in this tick. Lengths are in units, and times in ticks since it went off. */
 typedef struct dc_front {
     float at[3];
-    float inner_squared, outer_squared;
-    float own_inner_squared; /* in place of `inner_squared` for the smoke of the effect in `slot` */
-    uint32_t slot;           /* or DC_NONE */
-    float speed, fade;       /* it gives speed - fade x distance */
+    float outer_squared;
+    float pace, now;   /* a ring's radius is its pace x the time. `now` is at the end of this tick */
+    float lag;         /* other effects' smoke that last met it at this time or before... */
+    float unmet;       /* ...is struck only if its squared distance was at least this: 0, or too much */
+    uint32_t slot;     /* of its own effect, or DC_NONE */
+    float speed, fade; /* it gives speed - fade x distance */
     bool push;
 } dc_front;
 
-/* A map of where the fronts are, seen from above. Its cells are 4 m wide, and it repeats every 128 m. A cell has bit
- * i % DC_MAP_BITS set if front i may have reached it. */
-enum { DC_MAP_SIDE = 32, DC_MAP_SHIFT = 8, DC_MAP_BITS = 64 };
+/* Where a group of fronts are. Along each axis space is cut into slabs, which repeat, and a slab has a bit for each front
+ * that may have reached it. They are 4 m wide, and 1 m high. */
+enum { DC_SLABS = 32, DC_FRONTS_IN_A_MAP = 32 };
+#define DC_SLAB_SHIFT(axis) ((axis) == 1 ? 6 : 8)
+
+typedef struct dc_front_map {
+    uint32_t slabs[3][DC_SLABS];
+} dc_front_map;
+
+enum { DC_RING_HEIGHT = 4 * DC_UNITS_PER_METRE }; /* it moves smoke that is less far above or below it */
 
 typedef struct dc_box_cache dc_box_cache;
 
@@ -42,8 +51,7 @@ struct dc_scene {
     dc_felt_ground ground;
     uint32_t front_count;
     dc_front fronts[DC_MAX_SHOCKS];
-    uint64_t
-        front_map[DC_MAP_SIDE * DC_MAP_SIDE + 1]; /* row after row along x, and a 0; only set if there is a front */
+    dc_front_map maps[DC_MAX_SHOCKS / DC_FRONTS_IN_A_MAP]; /* only set as far as there are fronts */
 };
 
 /* Where a batch's survivors go. It never affects a result. */

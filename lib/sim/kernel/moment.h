@@ -42,6 +42,46 @@ INLINE void fly(const stepping *step, uint32_t features, lanes *p, const emitter
     p->velocity = velocity;
 }
 
+/* Format 2's short step: a dc_step_plan in this tick's wind. */
+typedef struct coasting {
+    float damping, stride, settling;
+    float gain[3], lead[3], own_gain[3], own_lead[3];
+} coasting;
+
+INLINE coasting coasting_of(const dc_plan *plan, const dc_scene *scene, uint32_t features) {
+    const dc_step_plan *step = &plan->step;
+    coasting figures;
+    figures.damping = plan->damping;
+    figures.stride = plan->stride;
+    figures.settling = step->settling;
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        figures.gain[i] = step->gain[i];
+        figures.lead[i] = features & DC_DOES_WIND ? step->lead[i] + scene->wind[i] * step->blown : step->lead[i];
+        figures.own_gain[i] = step->own_gain[i];
+        figures.own_lead[i] = step->own_lead[i];
+    }
+    return figures;
+}
+
+INLINE void coast_along(const coasting *figures, uint32_t features, int axis, vf scale, vf *at, vf *velocity) {
+    vf gain = splat(figures->gain[axis]);
+    vf lead = splat(figures->lead[axis]);
+    if (features & DC_DOES_SCALE) {
+        gain = gain + figures->own_gain[axis] * scale;
+        lead = lead + figures->own_lead[axis] * scale;
+    }
+    *at = *at + (*velocity * figures->stride + lead);
+    *velocity = *velocity * figures->damping + gain;
+    *velocity = features & DC_DOES_SETTLE ? *velocity - figures->settling : *velocity;
+}
+
+INLINE void coast(const coasting *figures, uint32_t features, lanes *p) {
+    coast_along(figures, features, 0, p->scale, &p->at.x, &p->velocity.x);
+    coast_along(figures, features, 1, p->scale, &p->at.y, &p->velocity.y);
+    coast_along(figures, features, 2, p->scale, &p->at.z, &p->velocity.z);
+}
+
 INLINE vf rest_of_tick(const newborn *n) {
     const dc_spawn *spawn = n->spawn;
     vf rest = spawn->parents ? load(spawn->parents->rest + n->index)
@@ -58,12 +98,16 @@ INLINE v3 turned_back(const dc_spawn *spawn, v3 vector, vf rest) {
     return add3(vector, scale3(add3(scale3(side, real), cross3(axis, side)), twice));
 }
 
-INLINE void fly_for(const stepping *step, uint32_t features, lanes *p, const emitter_place *home, vf rest) {
-    lanes later = *p;
-    fly(step, features, &later, home);
-    p->at = add3(p->at, scale3(subtract3(later.at, p->at), rest));
-    p->velocity = add3(p->velocity, scale3(subtract3(later.velocity, p->velocity), rest));
+INLINE void go_towards(lanes *p, const lanes *later, vf rest) {
+    p->at = add3(p->at, scale3(subtract3(later->at, p->at), rest));
+    p->velocity = add3(p->velocity, scale3(subtract3(later->velocity, p->velocity), rest));
 }
+
+/* With only these, `coast` is all of a particle's flight. */
+enum {
+    FLIGHT_FEATURES = DC_DOES_SETTLE | DC_DOES_MEAN | DC_DOES_SCALE | DC_DOES_WIND | DC_DOES_SPIN | DC_DOES_GROUND |
+                       DC_DOES_CARRY | LOOK_FEATURES
+};
 
 DC_NOINLINE static void age_with_any_features(stepping *step, const uint32_t *slots, uint32_t count, lanes *p,
                                               const vf *rest) {
@@ -71,18 +115,27 @@ DC_NOINLINE static void age_with_any_features(stepping *step, const uint32_t *sl
     if (step->plan->features & DC_DOES_EMITTER_PLACE) {
         home = find_emitter_place(step, slots, (1U << count) - 1);
     }
-    fly_for(step, step->plan->features, p, &home, *rest);
+    lanes later = *p;
+    fly(step, step->plan->features, &later, &home);
+    go_towards(p, &later, *rest);
 }
 
 /* Runs the rest of the tick, and keeps its length in the low bits of the size. */
 INLINE void age_newborn(const newborn *n, stepping *step, lanes *p, vf rest) {
     const dc_plan *plan = step->plan;
-    if (plan->features & ~(uint32_t)PLAIN_FEATURES) {
+    if (plan->features & ~(uint32_t)FLIGHT_FEATURES) {
         uint32_t slots[WIDTH];
         store_words(slots, OWN_WORD(n, slot));
-        age_with_any_features(step, slots, n->count, p, &rest);
+        lanes copy = *p; /* so that `p` can stay in registers */
+        const vf share = rest;
+        age_with_any_features(step, slots, n->count, &copy, &share);
+        p->at = copy.at;
+        p->velocity = copy.velocity;
     } else {
-        fly_for(step, plan->features & PLAIN_FEATURES, p, NULL, rest);
+        const coasting figures = coasting_of(plan, step->scene, plan->features);
+        lanes later = *p;
+        coast(&figures, DC_DOES_SETTLE | DC_DOES_SCALE, &later);
+        go_towards(p, &later, rest);
     }
     vu phase = to_whole(least(rest * (float)DC_PHASES + 0.5F, splat((float)(DC_PHASES - 1))));
     /* A size of 0 would become a denormal. */

@@ -1,9 +1,13 @@
-/* Shocks and pushes, in a pass of their own before the step. */
+/* Shocks and pushes, in a pass of their own before the step.
+ *
+ * In format 2 a puff meets rings once in DC_RING_TICKS. While it is fresh its age says when, so an explosion does the
+ * same to its own smoke in whichever tick it is played. After that the whole batch takes its turn together, which fills
+ * vectors.
+ *
+ * Which vectors have their turn, which fronts are near those, and which of them strike, is all too irregular to branch
+ * on. So each of these is a loop that makes a list for the next. */
 
-enum {
-    YOUNG_SMOKE = 4 * DC_TICK_RATE,
-    LOW_SMOKE = 4 * DC_UNITS_PER_METRE /* above or below a shock */
-};
+enum { FRESH_SMOKE = 8 * DC_RING_TICKS, YOUNG_SMOKE = 4 * DC_TICK_RATE, MOST_MAPS = DC_MAX_SHOCKS / DC_FRONTS_IN_A_MAP };
 
 #define SHOCK_LIFT 0.15F
 #define FURTHEST_PUFF 1.0e6F /* metres from its origin */
@@ -11,10 +15,11 @@ enum {
 /* One vector of particles, in units. */
 typedef struct puffs {
     v3 at, home;
-    v3 moved; /* since it last met the rings, with the wind */
+    vf since; /* ticks since it last met the rings */
+    v3 moved; /* in that time, with the wind */
     vu slot;
     vm valid, ripe;
-    const uint32_t *words;
+    uint32_t *words;
 } puffs;
 
 /* From a front's centre. Origins and centres are within DC_MAX_UNITS, so their differences are exact. */
@@ -36,117 +41,188 @@ INLINE vm struck_by(const dc_front *front, const puffs *p) {
         return p->valid & within;
     }
     v3 was = subtract3(away, p->moved);
-    vf inner = pick(words_equal(p->slot, splat_word(front->slot)), splat(front->own_inner_squared),
-                    splat(front->inner_squared));
-    return but_not(p->ripe & within & less(magnitude(away.y), splat((float)LOW_SMOKE)),
+    vf met = most(front->now - p->since, splat(0.0F));
+    vf inner = front->pace * met;
+    vm has_met = less(splat(front->lag), met) | words_equal(p->slot, splat_word(front->slot));
+    inner = pick(has_met, inner * inner, splat(front->unmet));
+    return but_not(p->ripe & within & less(magnitude(away.y), splat((float)DC_RING_HEIGHT)),
                    less(was.x * was.x + was.z * was.z, inner));
 }
 
-INLINE v3 struck(const stepping *step, const dc_front *front, const puffs *p, vm hit, v3 velocity) {
-    v3 away = from_front(front, p);
+typedef struct strike {
+    vm hit;
+    const dc_front *front;
+    const puffs *on;
+} strike;
+
+DC_NOINLINE static void shelter_from(const stepping *step, strike *strikes, uint32_t count) {
+    for (strike *one = strikes; one < strikes + count; one++) {
+        one->hit = unsheltered(step, one->front, one->on->words, one->on->home, one->hit);
+    }
+}
+
+INLINE void deal_strikes(const stepping *step, strike *strikes, uint32_t count) {
+    const size_t stride = step->stride;
     if (step->scene->ledger->layout.level) {
-        hit = unsheltered(step, front, p->words, p->home, hit);
+        shelter_from(step, strikes, count);
     }
-    vf distance = root(most(squared_reach(front, away), splat(1.0F)));
-    vf gain = front->speed - front->fade * distance;
-    away = scale3(away, gain / distance);
-    away.y = front->push ? away.y : gain * SHOCK_LIFT;
-    return pick3(hit, add3(velocity, away), velocity);
+    for (const strike *one = strikes; one < strikes + count; one++) {
+        const dc_front *front = one->front;
+        v3 away = from_front(front, one->on);
+        vf distance = root(most(squared_reach(front, away), splat(1.0F)));
+        vf gain = front->speed - front->fade * distance;
+        away = scale3(away, gain / distance);
+        away.y = front->push ? away.y : gain * SHOCK_LIFT;
+        uint32_t *velocities = one->on->words + DC_COLUMN_VX * stride;
+        v3 velocity = load3(velocities, stride);
+        store3(velocities, stride, pick3(one->hit, add3(only3(one->hit, velocity), away), velocity));
+    }
 }
 
-/* The lanes that meet rings in this tick, in which they have yet to age. */
-INLINE vm ripe_for_rings(vu clock, uint32_t ticks) {
-    vu age = clock >> DC_CLOCK_AGE_SHIFT & DC_CLOCK_LIFE;
-    return words_less(age, splat_word(YOUNG_SMOKE - 1)) & has_bit(age, ticks - 1);
+/* Who of a batch meets rings in this tick, in which they have yet to age. */
+typedef struct turn_at_rings {
+    uint32_t fresh, young; /* ages in their place in a clock: below the first it goes by age, and from the second none */
+    float longest;         /* ticks between two turns */
+    float flown[2]; /* as in dc_step_plan */
+} turn_at_rings;
+
+INLINE turn_at_rings turn_of(const dc_plan *plan, const dc_scene *scene) {
+    const uint32_t young = (YOUNG_SMOKE - 1U) << DC_CLOCK_AGE_SHIFT;
+    if (!plan->timed) {
+        return (turn_at_rings){0, young, 1.0F, {1.0F, 0.0F}};
+    }
+    const uint32_t fresh = (uint32_t)FRESH_SMOKE << DC_CLOCK_AGE_SHIFT;
+    bool all = (scene->ledger->head.tick + plan->name_hash) % DC_RING_TICKS == 0;
+    return (turn_at_rings){fresh, all ? young : fresh, DC_RING_TICKS, {plan->step.flown[0], plan->step.flown[1]}};
 }
 
-/* The ticks' worth of its present velocity that a puff has gone since then. Drag has slowed it on the way. */
-INLINE float ticks_flown(const dc_plan *plan) {
-    float undamping = 1.0F / dc_maxf(plan->damping, 0.8F);
-    float sum = 0.0F;
-    for (int i = 0; i < DC_RING_TICKS; i++) {
-        sum = (sum + 1.0F) * undamping;
-    }
-    return plan->timed ? sum * plan->stride * (float)DC_TICK_RATE : 1.0F;
+INLINE vm ripe_for_rings(const turn_at_rings *turn, vu clock) {
+    vu age = clock & DC_CLOCK_LIFE << DC_CLOCK_AGE_SHIFT;
+    vm waits = but_not(words_less(age, splat_word(turn->fresh)), has_bit(clock, (DC_RING_TICKS - 1U) << DC_CLOCK_AGE_SHIFT));
+    return but_not(words_less(age, splat_word(turn->young)), waits);
 }
 
-/* The bits of the map's cells under the lanes. */
-INLINE uint64_t fronts_near(const dc_scene *scene, const uint32_t *from, const uint32_t *origin, size_t stride,
-                            vm valid) {
-    vu cell[2];
-#pragma GCC unroll 2
-    for (size_t i = 0; i < 2; i++) {
-        vf units =
-            clamp(only(valid, load(from + 2 * i * stride)), -FURTHEST_PUFF, FURTHEST_PUFF) * (float)DC_UNITS_PER_METRE;
-        cell[i] = (to_whole(units) + load_words(origin + 2 * i * stride)) >> DC_MAP_SHIFT & (DC_MAP_SIDE - 1U);
-    }
-    uint32_t cells[WIDTH];
-    store_words(cells,
-                pick_words(valid, cell[1] * (uint32_t)DC_MAP_SIDE + cell[0], splat_word(DC_MAP_SIDE * DC_MAP_SIDE)));
-    uint64_t bits = 0;
-#pragma GCC unroll 16
-    for (int lane = 0; lane < WIDTH; lane++) {
-        bits |= scene->front_map[cells[lane]];
-    }
-    return bits;
+INLINE vf ticks_since_turn(const turn_at_rings *turn, vu clock) {
+    vf stale = to_float(clock >> DC_CLOCK_AGE_SHIFT & DC_CLOCK_LIFE) - (float)(FRESH_SMOKE - 1);
+    return pick(less(splat(0.0F), stale), least(stale, splat(turn->longest)), splat(turn->longest));
 }
 
-INLINE void shove_vector(const stepping *step, uint32_t *from, vm valid, uint64_t bits, float flown) {
-    const dc_scene *scene = step->scene;
+/* The batch without most of those that are too old. It is in the order of age, unless some were prewarmed. */
+INLINE dc_batch youngest_of(const dc_batch *batch, uint32_t young) {
+    const uint32_t *clocks = dc_words(batch, DC_COLUMN_CLOCK);
+    uint32_t old = batch->count;
+    while (old > 0 && (clocks[old - 1] & DC_CLOCK_LIFE << DC_CLOCK_AGE_SHIFT) < young) {
+        old -= old < WIDTH ? old : WIDTH;
+    }
+    return (dc_batch){batch->words, batch->stride, batch->head + old, batch->count - old};
+}
+
+/* The fronts of one map that may have reached a vector. */
+typedef struct meeting {
+    uint32_t fronts;
+    uint16_t first_front, vector;
+} meeting;
+
+/* Lists those of the `chosen` lanes, and returns the end of the list. */
+INLINE meeting *find_fronts(const stepping *step, const uint32_t *from, vm chosen, uint32_t vector, meeting *end) {
     const size_t stride = step->stride;
     const uint32_t *origin = from + step->plan->origin * stride;
-    const uint32_t ticks = step->plan->timed ? DC_RING_TICKS : 1;
-    v3 velocity = only3(valid, load3(from + DC_COLUMN_VX * stride, stride));
-    v3 wind = scale3(splat3(scene->wind), splat(step->motion->wind * (float)ticks));
-    const puffs p = {
-        .at = scale3(clamp3(only3(valid, load3(from, stride)), FURTHEST_PUFF), splat((float)DC_UNITS_PER_METRE)),
-        .home = {to_float(load_words(origin)), to_float(load_words(origin + stride)),
-                 to_float(load_words(origin + 2 * stride))},
-        .moved = scale3(add3(scale3(velocity, splat(flown)), wind), splat(DC_DT * DC_UNITS_PER_METRE)),
-        .slot = load_words(from + DC_COLUMN_SLOT * stride),
-        .valid = valid,
-        .ripe = valid & ripe_for_rings(load_words(from + DC_COLUMN_CLOCK * stride), ticks),
-        .words = from};
-    for (uint32_t first = 0; first < scene->front_count; first += 32) {
-        uint32_t left = (uint32_t)(bits >> first % DC_MAP_BITS);
-        for (; left && first + dc_lowest_bit(left) < scene->front_count; left &= left - 1) {
-            const dc_front *front = &scene->fronts[first + dc_lowest_bit(left)];
-            vm hit = struck_by(front, &p);
-            if (lanes_of(hit)) {
-                velocity = struck(step, front, &p, hit, velocity);
-                store3(from + DC_COLUMN_VX * stride, stride, velocity);
-            }
+    vu slab[3];
+#pragma GCC unroll 3
+    for (size_t i = 0; i < 3; i++) {
+        vf metres = clamp(only(chosen, load(from + i * stride)), -FURTHEST_PUFF, FURTHEST_PUFF);
+        slab[i] = (to_whole(metres * (float)DC_UNITS_PER_METRE) + load_words(origin + i * stride)) >> DC_SLAB_SHIFT(i);
+    }
+    uint32_t first = 0;
+    do {
+        const dc_front_map *map = &step->scene->maps[first / DC_FRONTS_IN_A_MAP];
+        vu found = look_up(map->slabs[0], slab[0]) & look_up(map->slabs[1], slab[1]) & look_up(map->slabs[2], slab[2]);
+        end->fronts = bits_of_any(bits_of(only(chosen, from_bits(found))));
+        end->first_front = (uint16_t)first;
+        end->vector = (uint16_t)vector;
+        end += end->fronts != 0;
+        first += DC_FRONTS_IN_A_MAP;
+    } while (first < step->scene->front_count);
+    return end;
+}
+
+INLINE void load_puffs(puffs *p, const stepping *step, const turn_at_rings *turn, uint32_t *from, vm valid) {
+    const size_t stride = step->stride;
+    const uint32_t *origin = from + step->plan->origin * stride;
+    const vu clock = load_words(from + DC_COLUMN_CLOCK * stride);
+    const vf since = ticks_since_turn(turn, clock);
+    v3 flown = scale3(only3(valid, load3(from + DC_COLUMN_VX * stride, stride)),
+                      since * (turn->flown[0] + since * turn->flown[1]));
+    v3 blown = scale3(splat3(step->scene->wind), step->motion->wind * since);
+    p->at = scale3(clamp3(only3(valid, load3(from, stride)), FURTHEST_PUFF), splat((float)DC_UNITS_PER_METRE));
+    p->home = (v3){to_float(load_words(origin)), to_float(load_words(origin + stride)),
+                   to_float(load_words(origin + 2 * stride))};
+    p->since = since;
+    p->moved = scale3(add3(flown, blown), splat(DC_DT * DC_UNITS_PER_METRE));
+    p->slot = load_words(from + DC_COLUMN_SLOT * stride);
+    p->valid = valid;
+    p->ripe = valid & ripe_for_rings(turn, clock);
+    p->words = from;
+}
+
+enum { STRIKES_TOGETHER = 32 };
+
+/* The meeting at `end` has been written too. A vector is struck by its fronts in their order. */
+INLINE void test_meetings(const stepping *step, const puffs *vectors, const meeting *next, const meeting *end) {
+    strike strikes[STRIKES_TOGETHER];
+    for (uint32_t left = next->fronts; next < end;) {
+        strike *last = strikes;
+        while (next < end && last < strikes + STRIKES_TOGETHER) {
+            const dc_front *front = &step->scene->fronts[next->first_front + dc_lowest_bit(left)];
+            const puffs *p = &vectors[next->vector];
+            vm hit = struck_by(front, p);
+            *last = (strike){hit, front, p};
+            last += lanes_of(hit) != 0;
+            left &= left - 1;
+            uint32_t is_done = left == 0;
+            next += is_done;
+            left |= next->fronts & (0U - is_done);
         }
+        deal_strikes(step, strikes, (uint32_t)(last - strikes));
     }
 }
 
-/* Which vectors are ripe, and which of those are near a front, is too irregular to branch on. So both are marked. */
-DC_NOINLINE static void shove(const dc_plan *restrict plan, const dc_scene *restrict scene, dc_batch *batch) {
+/* `ripe` has a bit for each vector from `first` that is to be looked at. */
+DC_NOINLINE static void shove_vectors(const stepping *restrict step, const turn_at_rings *restrict turn,
+                                      const dc_batch *restrict batch, uint32_t *first, uint32_t ripe) {
+    meeting meetings[MARKED_TOGETHER * MOST_MAPS + 1];
+    meeting *end = meetings;
+    for (; ripe; ripe &= ripe - 1) {
+        const uint32_t *from = first + (size_t)dc_lowest_bit(ripe) * WIDTH;
+        vm chosen = valid_at(batch, from);
+        if (!step->scene->has_push) {
+            chosen = chosen & ripe_for_rings(turn, load_words(from + DC_COLUMN_CLOCK * step->stride));
+        }
+        end = find_fronts(step, from, chosen, dc_lowest_bit(ripe), end);
+    }
+    end->fronts = 0;
+    puffs vectors[MARKED_TOGETHER];
+    for (const meeting *each = meetings; each < end; each++) {
+        uint32_t *from = first + (size_t)each->vector * WIDTH;
+        load_puffs(&vectors[each->vector], step, turn, from, valid_at(batch, from));
+    }
+    test_meetings(step, vectors, meetings, end);
+}
+
+DC_NOINLINE static void shove(const dc_plan *restrict plan, const dc_scene *restrict scene, const dc_batch *batch) {
+    const turn_at_rings turn = turn_of(plan, scene);
+    const dc_batch part = plan->early || scene->has_push ? *batch : youngest_of(batch, turn.young);
     const stepping step = begin_step(plan, scene, batch);
-    const uint32_t ticks = plan->timed ? DC_RING_TICKS : 1;
     const uint32_t pushed = scene->has_push ? ALL_LANES : 0;
-    const float flown = ticks_flown(plan);
-    const size_t clocks = DC_COLUMN_CLOCK * step.stride;
-    for (row run = begin_row(batch); run.from < run.end;) {
+    for (row run = begin_row(&part); run.from < run.end;) {
         uint32_t *const first = run.from;
         uint32_t ripe = 0;
         for (uint32_t i = 0; run.from < run.end && i < MARKED_TOGETHER; next_in_row(&run), i++) {
-            uint32_t found = lanes_of(valid_in_row(&run) & ripe_for_rings(load_words(run.from + clocks), ticks));
-            ripe |= (uint32_t)((found | pushed) != 0) << i;
+            vu clock = load_words(run.from + DC_COLUMN_CLOCK * step.stride);
+            ripe |= (uint32_t)((lanes_of(valid_in_row(&run) & ripe_for_rings(&turn, clock)) | pushed) != 0) << i;
         }
-        uint64_t bits[MARKED_TOGETHER];
-        uint32_t near = 0;
-        for (; ripe; ripe &= ripe - 1) {
-            uint32_t i = dc_lowest_bit(ripe);
-            const uint32_t *from = first + (size_t)i * WIDTH;
-            vm valid = valid_at(batch, from);
-            valid = pushed ? valid : valid & ripe_for_rings(load_words(from + clocks), ticks);
-            bits[i] = fronts_near(scene, from, from + plan->origin * step.stride, step.stride, valid);
-            near |= (uint32_t)(bits[i] != 0) << i;
-        }
-        for (; near; near &= near - 1) {
-            uint32_t *from = first + (size_t)dc_lowest_bit(near) * WIDTH;
-            shove_vector(&step, from, valid_at(batch, from), bits[dc_lowest_bit(near)], flown);
+        if (ripe) {
+            shove_vectors(&step, &turn, &part, first, ripe);
         }
     }
 }

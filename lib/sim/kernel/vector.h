@@ -81,6 +81,49 @@ INLINE vu low_halves(vu first, vu second) {
 #endif
 }
 
+/* Each lane's entry of a table of 32. Only the low five bits of an index count. */
+INLINE vu look_up(const uint32_t table[32], vu index) {
+#if defined(USE_AVX512)
+    return (vu)_mm512_permutex2var_epi32((__m512i)load_words(table), (__m512i)index, (__m512i)load_words(table + 16));
+#elif defined(USE_AVX2)
+    __m256 parts[4];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++) {
+        parts[i] = _mm256_permutevar8x32_ps((__m256)load(table + 8 * i), (__m256i)index);
+    }
+    const __m256 odd = (__m256)(index << 28);
+    return (vu)_mm256_blendv_ps(_mm256_blendv_ps(parts[0], parts[1], odd), _mm256_blendv_ps(parts[2], parts[3], odd),
+                                (__m256)(index << 27));
+#else
+    uint32_t words[WIDTH];
+    store_words(words, index & 31U);
+#pragma GCC unroll 4
+    for (int lane = 0; lane < WIDTH; lane++) {
+        words[lane] = table[words[lane]];
+    }
+    return load_words(words);
+#endif
+}
+
+/* The bits that any lane has. */
+INLINE uint32_t bits_of_any(vu words) {
+#if defined(USE_AVX512)
+    return (uint32_t)_mm512_reduce_or_epi32((__m512i)words);
+#elif defined(USE_AVX2)
+    __m128i half = _mm_or_si128(_mm256_castsi256_si128((__m256i)words), _mm256_extracti128_si256((__m256i)words, 1));
+    half = _mm_or_si128(half, _mm_shuffle_epi32(half, 0x4E));
+    return (uint32_t)_mm_cvtsi128_si32(_mm_or_si128(half, _mm_shuffle_epi32(half, 0xB1)));
+#else
+    uint32_t each[WIDTH];
+    store_words(each, words);
+#pragma GCC unroll 4
+    for (int lane = 1; lane < WIDTH; lane++) {
+        each[0] |= each[lane];
+    }
+    return each[0];
+#endif
+}
+
 INLINE vf only(vm mask, vf value) {
 #if WIDTH == 1 || defined(USE_AVX512)
     return pick(mask, value, splat(0.0F));

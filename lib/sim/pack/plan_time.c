@@ -1,6 +1,6 @@
 /* What format 2 changes in an emitter's plan: exact steps, births inside a tick, and forces that follow the scale.
  * A plan of format 1 gets none of it, and so keeps release 1's arithmetic. */
-#include "lib/sim/pack/plan.h"
+#include "lib/sim/ledger/ledger_state.h"
 
 #define MOST_DRAG 10.0F /* a tick; it leaves a 22,000th of the velocity */
 
@@ -69,6 +69,18 @@ static float largest_size(const dc_plan *plan) {
     return dc_minf(1.01F * longest * largest_of_curve(plan->tables, &look->size_curve, true), 1.0e24F);
 }
 
+/* It is exact for one tick and for DC_RING_TICKS. A strong drag has left too little of the velocity to go by. */
+static void plan_way_back(dc_plan *plan) {
+    float undamping = 1.0F / dc_maxf(plan->damping, 0.8F);
+    float last = undamping * plan->stride * (float)DC_TICK_RATE;
+    float sum = 0.0F;
+    for (int i = 0; i < DC_RING_TICKS; i++) {
+        sum = sum * undamping + last;
+    }
+    plan->step.flown[1] = (sum / DC_RING_TICKS - last) / (DC_RING_TICKS - 1);
+    plan->step.flown[0] = last - plan->step.flown[1];
+}
+
 static void plan_short_step(dc_plan *plan) {
     const dc_motion *motion = &plan->emitter->motion;
     dc_step_plan *step = &plan->step;
@@ -84,6 +96,7 @@ static void plan_short_step(dc_plan *plan) {
     step->blown = motion->wind * DC_DT;
     step->clearance = motion->clearance > 0.0F ? motion->clearance * largest_size(plan) : 0.0F;
     step->only_rises = plan->own_pull[0] == 0.0F && plan->own_pull[2] == 0.0F;
+    step->ground_is_flat = (plan->emitter->flags & DC_EMITTER_FLAT_GROUND) != 0;
     bool spins = (plan->features & DC_DOES_SPIN) != 0;
     step->spin_varies = spins && (motion->spin_curve.keys.count || motion->spin_curve.other.count ||
                                   motion->spin_by_speed.curve.keys.count);
@@ -123,6 +136,7 @@ void dc_plan_time(dc_plan *plan, dc_plan *parent) {
     plan->timed = true;
     plan_exact_step(plan);
     plan_short_step(plan);
+    plan_way_back(plan);
     plan->phase_mask = bears_inside_ticks(plan) ? DC_PHASES - 1 : 0;
     for (int i = 0; i < 3; i++) {
         plan->place_varies |= dc_number_varies(plan->tables, emitter->placement.offset[i]) ||

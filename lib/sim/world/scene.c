@@ -5,17 +5,16 @@
 
 #define NO_RING 3.0e38F /* an inner radius, squared, that no smoke was beyond */
 
-static void map_front(dc_scene *scene, uint32_t index, const float at[3], float radius) {
-    const uint32_t cell = 1U << DC_MAP_SHIFT;
-    /* Two more units cover the rounding of a particle's place. */
-    uint32_t reach = (uint32_t)dc_minf(dc_absf(radius), (float)(DC_MAP_SIDE << DC_MAP_SHIFT)) + 3;
-    uint32_t low[2] = {(uint32_t)(int32_t)at[0] - reach, (uint32_t)(int32_t)at[2] - reach};
-    uint32_t columns = DC_MIN((low[0] % cell + 2 * reach) / cell + 1, DC_MAP_SIDE);
-    uint32_t rows = DC_MIN((low[1] % cell + 2 * reach) / cell + 1, DC_MAP_SIDE);
-    for (uint32_t row = 0; row < rows; row++) {
-        uint64_t *cells = scene->front_map + (low[1] / cell + row) % DC_MAP_SIDE * DC_MAP_SIDE;
-        for (uint32_t column = 0; column < columns; column++) {
-            cells[(low[0] / cell + column) % DC_MAP_SIDE] |= (uint64_t)1 << index % DC_MAP_BITS;
+static void map_front(dc_front_map *map, uint32_t bit, const dc_front *front) {
+    /* The units on top cover the rounding of a particle's place. */
+    uint32_t radius = (uint32_t)dc_minf(sqrtf(front->outer_squared), (float)(DC_SLABS << DC_SLAB_SHIFT(0))) + 3;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        const uint32_t shift = DC_SLAB_SHIFT(axis);
+        uint32_t reach = axis == 1 && !front->push ? DC_RING_HEIGHT + 3 : radius;
+        uint32_t low = (uint32_t)(int32_t)front->at[axis] - reach;
+        uint32_t more = (low % (1U << shift) + 2 * reach) >> shift;
+        for (uint32_t slab = 0; slab <= more && slab < DC_SLABS; slab++) {
+            map->slabs[axis][((low >> shift) + slab) % DC_SLABS] |= bit;
         }
     }
 }
@@ -41,30 +40,31 @@ dc_front dc_shock_front(const dc_ledger *ledger, const dc_shock *shock) {
     uint32_t age = ledger->head.tick - shock->start;
     float radius = shock->radius * (float)DC_UNITS_PER_METRE;
     float pace = radius / (float)shock->ticks;
-    uint32_t width = dc_shock_lags(ledger, shock) ? DC_RING_TICKS : 1;
-    uint32_t met = age + 1 - DC_MIN(age + 1, width);
-    float inner = pace * (float)met;
     float outer = pace * (float)DC_MIN(age + 1, shock->ticks);
     dc_front front = {.at = {(float)shock->at[0], (float)shock->at[1], (float)shock->at[2]},
-                      .inner_squared = inner * inner,
                       .outer_squared = outer * outer,
-                      .own_inner_squared = met < shock->ticks ? inner * inner : NO_RING,
+                      .pace = pace,
+                      .now = (float)(age + 1),
+                      .lag = -1.0F,
                       .slot = DC_NONE,
                       .speed = shock->speed,
                       .fade = shock->speed / radius,
                       .push = shock->push};
-    if (age < DC_LAG_TICKS + width && dc_shock_lags(ledger, shock)) {
+    if (age < DC_LAG_TICKS + DC_RING_TICKS && dc_shock_lags(ledger, shock)) {
         front.slot = dc_map_get(&ledger->slots, shock->handle);
-        front.inner_squared = age < DC_LAG_TICKS ? NO_RING : 0.0F;
+        front.lag = DC_LAG_TICKS;
+        front.unmet = age < DC_LAG_TICKS ? NO_RING : 0.0F;
     }
     return front;
 }
 
 void dc_scene_add_front(dc_scene *scene, const dc_front *front) {
-    if (scene->front_count == 0) {
-        memset(scene->front_map, 0, sizeof scene->front_map);
+    dc_front_map *map = &scene->maps[scene->front_count / DC_FRONTS_IN_A_MAP];
+    uint32_t place = scene->front_count % DC_FRONTS_IN_A_MAP;
+    if (place == 0) {
+        memset(map, 0, sizeof *map);
     }
-    map_front(scene, scene->front_count, front->at, sqrtf(front->outer_squared));
+    map_front(map, 1U << place, front);
     scene->has_push |= front->push;
     scene->fronts[scene->front_count++] = *front;
 }
