@@ -28,10 +28,10 @@ typedef struct dc_front {
     bool push;
 } dc_front;
 
-/* Where a group of fronts are. Along each axis space is cut into slabs, which repeat, and a slab has a bit for each front
- * that may have reached it. They are 4 m wide, and 1 m high. */
-enum { DC_SLABS = 32, DC_FRONTS_IN_A_MAP = 32 };
-#define DC_SLAB_SHIFT(axis) ((axis) == 1 ? 6 : 8)
+/* Where a group of fronts are. Along each axis space is cut into slabs, which repeat, and a slab has a bit for each
+ * front that may have reached it. They are 8 m wide, and 2 m high. */
+enum { DC_SLABS = 16, DC_FRONTS_IN_A_MAP = 32 };
+#define DC_SLAB_SHIFT(axis) ((axis) == 1 ? 7 : 9)
 
 typedef struct dc_front_map {
     uint32_t slabs[3][DC_SLABS];

@@ -106,7 +106,7 @@ INLINE void go_towards(lanes *p, const lanes *later, vf rest) {
 /* With only these, `coast` is all of a particle's flight. */
 enum {
     FLIGHT_FEATURES = DC_DOES_SETTLE | DC_DOES_MEAN | DC_DOES_SCALE | DC_DOES_WIND | DC_DOES_SPIN | DC_DOES_GROUND |
-                       DC_DOES_CARRY | LOOK_FEATURES
+                      DC_DOES_CARRY | LOOK_FEATURES
 };
 
 DC_NOINLINE static void age_with_any_features(stepping *step, const uint32_t *slots, uint32_t count, lanes *p,

@@ -268,7 +268,8 @@ INLINE void move_with_held_point(const posing *p, const dc_scene *scene) {
     }
 }
 
-DC_NOINLINE static void advance_and_collide(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, dc_packing packing) {
+DC_NOINLINE static void advance_and_collide(const dc_plan *plan, const dc_scene *scene, dc_batch *batch,
+                                            dc_packing packing) {
     kernel_advance(plan, scene, batch, packing);
     if (plan->free_box) {
         meet_level(plan, scene, batch);
@@ -297,7 +298,8 @@ static void spawn_any(const dc_spawn *spawn, dc_batch *batch) {
     (spawn->plan->pose || spawn->plan->painted ? spawn_with_rig : kernel_spawn)(spawn, batch);
 }
 
-DC_NOINLINE static void advance_with_extras(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, dc_packing packing) {
+DC_NOINLINE static void advance_with_extras(const dc_plan *plan, const dc_scene *scene, dc_batch *batch,
+                                            dc_packing packing) {
     if (plan->last_look) {
         keep_for_drawing(plan, batch);
     }

@@ -7,7 +7,11 @@
  * Which vectors have their turn, which fronts are near those, and which of them strike, is all too irregular to branch
  * on. So each of these is a loop that makes a list for the next. */
 
-enum { FRESH_SMOKE = 8 * DC_RING_TICKS, YOUNG_SMOKE = 4 * DC_TICK_RATE, MOST_MAPS = DC_MAX_SHOCKS / DC_FRONTS_IN_A_MAP };
+enum {
+    FRESH_SMOKE = 8 * DC_RING_TICKS,
+    YOUNG_SMOKE = 4 * DC_TICK_RATE,
+    MOST_MAPS = DC_MAX_SHOCKS / DC_FRONTS_IN_A_MAP
+};
 
 #define SHOCK_LIFT 0.15F
 #define FURTHEST_PUFF 1.0e6F /* metres from its origin */
@@ -81,8 +85,9 @@ INLINE void deal_strikes(const stepping *step, strike *strikes, uint32_t count) 
 
 /* Who of a batch meets rings in this tick, in which they have yet to age. */
 typedef struct turn_at_rings {
-    uint32_t fresh, young; /* ages in their place in a clock: below the first it goes by age, and from the second none */
-    float longest;         /* ticks between two turns */
+    uint32_t fresh,
+        young;      /* ages in their place in a clock: below the first it goes by age, and from the second none */
+    float longest;  /* ticks between two turns */
     float flown[2]; /* as in dc_step_plan */
 } turn_at_rings;
 
@@ -98,7 +103,8 @@ INLINE turn_at_rings turn_of(const dc_plan *plan, const dc_scene *scene) {
 
 INLINE vm ripe_for_rings(const turn_at_rings *turn, vu clock) {
     vu age = clock & DC_CLOCK_LIFE << DC_CLOCK_AGE_SHIFT;
-    vm waits = but_not(words_less(age, splat_word(turn->fresh)), has_bit(clock, (DC_RING_TICKS - 1U) << DC_CLOCK_AGE_SHIFT));
+    vm waits =
+        but_not(words_less(age, splat_word(turn->fresh)), has_bit(clock, (DC_RING_TICKS - 1U) << DC_CLOCK_AGE_SHIFT));
     return but_not(words_less(age, splat_word(turn->young)), waits);
 }
 

@@ -81,22 +81,17 @@ INLINE vu low_halves(vu first, vu second) {
 #endif
 }
 
-/* Each lane's entry of a table of 32. Only the low five bits of an index count. */
-INLINE vu look_up(const uint32_t table[32], vu index) {
+/* Each lane's entry of a table of 16. Only the low four bits of an index count. */
+INLINE vu look_up(const uint32_t table[16], vu index) {
 #if defined(USE_AVX512)
-    return (vu)_mm512_permutex2var_epi32((__m512i)load_words(table), (__m512i)index, (__m512i)load_words(table + 16));
+    return (vu)_mm512_permutexvar_epi32((__m512i)index, (__m512i)load_words(table));
 #elif defined(USE_AVX2)
-    __m256 parts[4];
-#pragma GCC unroll 4
-    for (size_t i = 0; i < 4; i++) {
-        parts[i] = _mm256_permutevar8x32_ps((__m256)load(table + 8 * i), (__m256i)index);
-    }
-    const __m256 odd = (__m256)(index << 28);
-    return (vu)_mm256_blendv_ps(_mm256_blendv_ps(parts[0], parts[1], odd), _mm256_blendv_ps(parts[2], parts[3], odd),
-                                (__m256)(index << 27));
+    __m256 low = _mm256_permutevar8x32_ps(load(table), (__m256i)index);
+    __m256 high = _mm256_permutevar8x32_ps(load(table + 8), (__m256i)index);
+    return (vu)_mm256_blendv_ps(low, high, (__m256)(index << 28));
 #else
     uint32_t words[WIDTH];
-    store_words(words, index & 31U);
+    store_words(words, index & 15U);
 #pragma GCC unroll 4
     for (int lane = 0; lane < WIDTH; lane++) {
         words[lane] = table[words[lane]];

@@ -15,11 +15,11 @@ typedef struct dc_step_plan {
     float own_gain[3], own_lead[3]; /* ...and for each unit of that */
     float settling;                 /* DC_SETTLING or 0. `gain` includes it, and the step takes it away again */
     float blown;                    /* metres that a wind of 1 m/s moves it */
-    float flown[2];                 /* in its last n ticks it went n x (first + n x second) ticks' worth of its velocity */
-    float clearance;                /* at most, as a share of its size at birth */
-    bool only_rises;                /* its own forces are vertical */
-    bool ground_is_flat;            /* to it, whatever the terrain and the craters */
-    bool spin_varies;               /* over its life or with its speed */
+    float flown[2];      /* in its last n ticks it went n x (first + n x second) ticks' worth of its velocity */
+    float clearance;     /* at most, as a share of its size at birth */
+    bool only_rises;     /* its own forces are vertical */
+    bool ground_is_flat; /* to it, whatever the terrain and the craters */
+    bool spin_varies;    /* over its life or with its speed */
 } dc_step_plan;
 
 #endif

@@ -13,8 +13,8 @@ static void map_front(dc_front_map *map, uint32_t bit, const dc_front *front) {
         uint32_t reach = axis == 1 && !front->push ? DC_RING_HEIGHT + 3 : radius;
         uint32_t low = (uint32_t)(int32_t)front->at[axis] - reach;
         uint32_t more = (low % (1U << shift) + 2 * reach) >> shift;
-        for (uint32_t slab = 0; slab <= more && slab < DC_SLABS; slab++) {
-            map->slabs[axis][((low >> shift) + slab) % DC_SLABS] |= bit;
+        for (uint32_t slab = 0; slab < DC_SLABS; slab++) {
+            map->slabs[axis][slab] |= (int32_t)((slab - (low >> shift)) % DC_SLABS) <= (int32_t)more ? bit : 0;
         }
     }
 }

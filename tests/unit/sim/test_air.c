@@ -84,7 +84,7 @@ START_TEST(a_shock_pushes_only_the_young_low_smoke_that_it_has_reached) {
 }
 END_TEST
 
-/* Fronts are found on a map that repeats every 128 m and tells 16 apart. These share its cells and its bits. */
+/* Fronts are found on a map that repeats every 128 m. These share its slabs, and fill more than one map. */
 START_TEST(each_of_many_shocks_strikes_only_its_own_smoke) {
     enum { PLACES = 60 };
     stage s = stage_open(recipes);
@@ -108,7 +108,7 @@ START_TEST(each_of_many_shocks_strikes_only_its_own_smoke) {
 }
 END_TEST
 
-/* The front is at 5 m in its second tick, and has stopped after its third. A puff has a turn at every fourth
+/* The front is at 5 m in its second tick, and has stopped after its third. A fresh puff has a turn at every fourth
  * tick of its age. */
 START_TEST(a_shock_strikes_other_smoke_in_its_first_turn_after_four_ticks) {
     stage s = stage_open(recipes);
@@ -130,10 +130,10 @@ START_TEST(a_shock_strikes_other_smoke_in_its_first_turn_after_four_ticks) {
 }
 END_TEST
 
-static void assert_each_is_struck_once(const char *effect, int ticks_of_births) {
+static void assert_each_is_struck_once(const char *effect, int wait) {
     stage s = stage_open(recipes);
     stage_play(&s, effect, 4, 1, 0);
-    stage_run(&s, ticks_of_births);
+    stage_run(&s, wait);
     stage_play(&s, "blast", 0, 0, 0);
     int strikes[500] = {0};
     float lift[500] = {0};
@@ -153,7 +153,26 @@ static void assert_each_is_struck_once(const char *effect, int ticks_of_births) 
 
 START_TEST(a_shock_strikes_each_moving_puff_once) {
     assert_each_is_struck_once("swarm", 1);
-    assert_each_is_struck_once("stream", 7);
+    /* They are struck while fresh, as they cease to be, and after that. */
+    for (int ticks = 7; ticks < 50; ticks += 3) {
+        assert_each_is_struck_once("stream", ticks);
+    }
+}
+END_TEST
+
+START_TEST(a_blast_does_the_same_to_its_own_smoke_in_any_tick) {
+    stage s = stage_open(recipes);
+    double first = 0;
+    for (int wait = 0; wait < 4; wait++) {
+        stage_reset(&s);
+        stage_run(&s, wait);
+        stage_play(&s, "clap", 0, 0, 0);
+        stage_run(&s, 20);
+        ck_assert_uint_eq(stage_look(&s), 1);
+        first = wait == 0 ? s.particles[0].at.z : first;
+        ck_assert(s.particles[0].at.z == first && first > 5.5);
+    }
+    stage_close(&s);
 }
 END_TEST
 
@@ -295,9 +314,9 @@ START_TEST(smoke_is_born_on_its_sources_side_of_a_wall) {
 END_TEST
 
 STAGE_SUITE("air", a_shock_strikes_other_smoke_in_its_first_turn_after_four_ticks,
-            each_of_many_shocks_strikes_only_its_own_smoke, a_shock_strikes_each_moving_puff_once,
-            smoke_is_born_on_its_sources_side_of_a_wall, smoke_drifts_with_the_wind,
-            a_shock_pushes_only_the_young_low_smoke_that_it_has_reached,
+            a_blast_does_the_same_to_its_own_smoke_in_any_tick, each_of_many_shocks_strikes_only_its_own_smoke,
+            a_shock_strikes_each_moving_puff_once, smoke_is_born_on_its_sources_side_of_a_wall,
+            smoke_drifts_with_the_wind, a_shock_pushes_only_the_young_low_smoke_that_it_has_reached,
             a_push_shoves_smoke_of_any_age_outwards_and_leaves_sparks, smoke_crosses_no_wall_however_fast,
             an_outside_puff_stops_a_third_of_its_size_off_the_wall_and_slides,
             sparks_ignore_enclosures_and_a_name_alone_removes_one, openings_and_leaks_pass_their_share_a_second,
