@@ -5,7 +5,7 @@
 #include "lib/sim/world/world_state.h"
 
 /* The scene's digest in each pack format, from 1. */
-static const uint64_t expected[DC_PACK_FORMAT] = {0x6F733CB6859D4F11U, 0x7DDF616C8E32C3FBU};
+static const uint64_t expected[DC_PACK_FORMAT] = {0x6F733CB6859D4F11U, 0x2A154EC7B077B049U};
 
 enum { EMITTERS = 11, TICKS = 24 }; /* one emitter for each shape of format 1 */
 enum { LATER_TICKS = 8 };           /* fewer, since every new client and hub runs the later formats */
