@@ -28,16 +28,9 @@ typedef struct dc_front {
     bool push;
 } dc_front;
 
-/* Where a group of fronts are. Along each axis space is cut into slabs, which repeat, and a slab has a bit for each
- * front that may have reached it. They are 8 m wide, and 2 m high. */
-enum { DC_SLABS = 16, DC_FRONTS_IN_A_MAP = 32 };
-#define DC_SLAB_SHIFT(axis) ((axis) == 1 ? 7 : 9)
-
-typedef struct dc_front_map {
-    uint32_t slabs[3][DC_SLABS];
-} dc_front_map;
-
-enum { DC_RING_HEIGHT = 4 * DC_UNITS_PER_METRE }; /* it moves smoke that is less far above or below it */
+/* A map of where the fronts are, seen from above. Its cells are 4 m wide, and it repeats every 128 m. A cell has bit
+ * i % DC_MAP_BITS set if front i may have reached it. */
+enum { DC_MAP_SIDE = 32, DC_MAP_CELLS = DC_MAP_SIDE * DC_MAP_SIDE, DC_MAP_SHIFT = 8, DC_MAP_BITS = 64 };
 
 typedef struct dc_box_cache dc_box_cache;
 
@@ -51,7 +44,7 @@ struct dc_scene {
     dc_felt_ground ground;
     uint32_t front_count;
     dc_front fronts[DC_MAX_SHOCKS];
-    dc_front_map maps[DC_MAX_SHOCKS / DC_FRONTS_IN_A_MAP]; /* only set as far as there are fronts */
+    uint64_t front_map[DC_MAP_CELLS + 1]; /* row after row along x, and a 0; only set if there is a front */
 };
 
 /* Where a batch's survivors go. It never affects a result. */

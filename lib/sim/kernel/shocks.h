@@ -10,7 +10,7 @@
 enum {
     FRESH_SMOKE = 8 * DC_RING_TICKS,
     YOUNG_SMOKE = 4 * DC_TICK_RATE,
-    MOST_MAPS = DC_MAX_SHOCKS / DC_FRONTS_IN_A_MAP
+    LOW_SMOKE = 4 * DC_UNITS_PER_METRE /* above or below a shock */
 };
 
 #define SHOCK_LIFT 0.15F
@@ -49,7 +49,7 @@ INLINE vm struck_by(const dc_front *front, const puffs *p) {
     vf inner = front->pace * met;
     vm has_met = less(splat(front->lag), met) | words_equal(p->slot, splat_word(front->slot));
     inner = pick(has_met, inner * inner, splat(front->unmet));
-    return but_not(p->ripe & within & less(magnitude(away.y), splat((float)DC_RING_HEIGHT)),
+    return but_not(p->ripe & within & less(magnitude(away.y), splat((float)LOW_SMOKE)),
                    less(was.x * was.x + was.z * was.z, inner));
 }
 
@@ -123,32 +123,42 @@ INLINE dc_batch youngest_of(const dc_batch *batch, uint32_t young) {
     return (dc_batch){batch->words, batch->stride, batch->head + old, batch->count - old};
 }
 
-/* The fronts of one map that may have reached a vector. */
+/* Of 32 fronts in a row, those that may have reached a vector. */
 typedef struct meeting {
     uint32_t fronts;
     uint16_t first_front, vector;
 } meeting;
 
-/* Lists those of the `chosen` lanes, and returns the end of the list. */
-INLINE meeting *find_fronts(const stepping *step, const uint32_t *from, vm chosen, uint32_t vector, meeting *end) {
+/* The bits of the map's cells under the `chosen` lanes. */
+INLINE uint64_t fronts_near(const stepping *step, const uint32_t *from, vm chosen) {
     const size_t stride = step->stride;
     const uint32_t *origin = from + step->plan->origin * stride;
-    vu slab[3];
-#pragma GCC unroll 3
-    for (size_t i = 0; i < 3; i++) {
-        vf metres = clamp(only(chosen, load(from + i * stride)), -FURTHEST_PUFF, FURTHEST_PUFF);
-        slab[i] = (to_whole(metres * (float)DC_UNITS_PER_METRE) + load_words(origin + i * stride)) >> DC_SLAB_SHIFT(i);
+    vu cell[2];
+#pragma GCC unroll 2
+    for (size_t i = 0; i < 2; i++) {
+        vf units =
+            clamp(only(chosen, load(from + 2 * i * stride)), -FURTHEST_PUFF, FURTHEST_PUFF) * (float)DC_UNITS_PER_METRE;
+        cell[i] = (to_whole(units) + load_words(origin + 2 * i * stride)) >> DC_MAP_SHIFT & (DC_MAP_SIDE - 1U);
     }
-    uint32_t first = 0;
-    do {
-        const dc_front_map *map = &step->scene->maps[first / DC_FRONTS_IN_A_MAP];
-        vu found = look_up(map->slabs[0], slab[0]) & look_up(map->slabs[1], slab[1]) & look_up(map->slabs[2], slab[2]);
-        end->fronts = bits_of_any(bits_of(only(chosen, from_bits(found))));
-        end->first_front = (uint16_t)first;
-        end->vector = (uint16_t)vector;
+    uint32_t cells[WIDTH];
+    store_words(cells, pick_words(chosen, cell[1] * (uint32_t)DC_MAP_SIDE + cell[0], splat_word(DC_MAP_CELLS)));
+    uint64_t bits = 0;
+#pragma GCC unroll 16
+    for (int lane = 0; lane < WIDTH; lane++) {
+        bits |= step->scene->front_map[cells[lane]];
+    }
+    return bits;
+}
+
+/* Returns the new end of the list. */
+INLINE meeting *list_meetings(meeting *end, uint32_t vector, uint64_t bits, uint32_t front_count) {
+    *end = (meeting){(uint32_t)bits, 0, (uint16_t)vector};
+    end += (uint32_t)bits != 0;
+    for (uint32_t first = 32; first < front_count; first += 32) {
+        uint32_t present = front_count - first < 32 ? (1U << (front_count - first)) - 1 : UINT32_MAX;
+        *end = (meeting){(uint32_t)(bits >> first % DC_MAP_BITS) & present, (uint16_t)first, (uint16_t)vector};
         end += end->fronts != 0;
-        first += DC_FRONTS_IN_A_MAP;
-    } while (first < step->scene->front_count);
+    }
     return end;
 }
 
@@ -196,7 +206,7 @@ INLINE void test_meetings(const stepping *step, const puffs *vectors, const meet
 /* `ripe` has a bit for each vector from `first` that is to be looked at. */
 DC_NOINLINE static void shove_vectors(const stepping *restrict step, const turn_at_rings *restrict turn,
                                       const dc_batch *restrict batch, uint32_t *first, uint32_t ripe) {
-    meeting meetings[MARKED_TOGETHER * MOST_MAPS + 1];
+    meeting meetings[MARKED_TOGETHER * (DC_MAX_SHOCKS / 32) + 1];
     meeting *end = meetings;
     for (; ripe; ripe &= ripe - 1) {
         const uint32_t *from = first + (size_t)dc_lowest_bit(ripe) * WIDTH;
@@ -204,7 +214,7 @@ DC_NOINLINE static void shove_vectors(const stepping *restrict step, const turn_
         if (!step->scene->has_push) {
             chosen = chosen & ripe_for_rings(turn, load_words(from + DC_COLUMN_CLOCK * step->stride));
         }
-        end = find_fronts(step, from, chosen, dc_lowest_bit(ripe), end);
+        end = list_meetings(end, dc_lowest_bit(ripe), fronts_near(step, from, chosen), step->scene->front_count);
     }
     end->fronts = 0;
     puffs vectors[MARKED_TOGETHER];

@@ -81,44 +81,6 @@ INLINE vu low_halves(vu first, vu second) {
 #endif
 }
 
-/* Each lane's entry of a table of 16. Only the low four bits of an index count. */
-INLINE vu look_up(const uint32_t table[16], vu index) {
-#if defined(USE_AVX512)
-    return (vu)_mm512_permutexvar_epi32((__m512i)index, (__m512i)load_words(table));
-#elif defined(USE_AVX2)
-    __m256 low = _mm256_permutevar8x32_ps(load(table), (__m256i)index);
-    __m256 high = _mm256_permutevar8x32_ps(load(table + 8), (__m256i)index);
-    return (vu)_mm256_blendv_ps(low, high, (__m256)(index << 28));
-#else
-    uint32_t words[WIDTH];
-    store_words(words, index & 15U);
-#pragma GCC unroll 4
-    for (int lane = 0; lane < WIDTH; lane++) {
-        words[lane] = table[words[lane]];
-    }
-    return load_words(words);
-#endif
-}
-
-/* The bits that any lane has. */
-INLINE uint32_t bits_of_any(vu words) {
-#if defined(USE_AVX512)
-    return (uint32_t)_mm512_reduce_or_epi32((__m512i)words);
-#elif defined(USE_AVX2)
-    __m128i half = _mm_or_si128(_mm256_castsi256_si128((__m256i)words), _mm256_extracti128_si256((__m256i)words, 1));
-    half = _mm_or_si128(half, _mm_shuffle_epi32(half, 0x4E));
-    return (uint32_t)_mm_cvtsi128_si32(_mm_or_si128(half, _mm_shuffle_epi32(half, 0xB1)));
-#else
-    uint32_t each[WIDTH];
-    store_words(each, words);
-#pragma GCC unroll 4
-    for (int lane = 1; lane < WIDTH; lane++) {
-        each[0] |= each[lane];
-    }
-    return each[0];
-#endif
-}
-
 INLINE vf only(vm mask, vf value) {
 #if WIDTH == 1 || defined(USE_AVX512)
     return pick(mask, value, splat(0.0F));

@@ -81,9 +81,12 @@ static void keep_glimpses(dc_world *world, uint32_t emitter, uint32_t first, uin
     bool fades_in = plan->painted && rig->fade_in.seconds > 0.0F;
     bool dark[DC_BETWEEN_COUNT];
     dc_look_back ask = {plan, batch, first, count, .lag = plan->last_look ? 1.0F : 0.5F, .fixed_share = !paints};
-    dc_world_look_back(world, ask, &kept->scratch);
+    bool all_dark = plan->flown || plan->trail || fades_in;
+    if (!all_dark) {
+        dc_world_look_back(world, ask, &kept->scratch);
+    }
     for (uint32_t row = 0; row < count; row++) {
-        dark[row] = plan->flown || plan->trail || fades_in || !shows(looks, row);
+        dark[row] = all_dark || !shows(looks, row);
     }
     ask.life_share = 0.5F;
     dc_world_look_back(world, ask, &kept->scratch);

@@ -166,6 +166,14 @@ DC_NOINLINE static void bear_any(dc_world *world, const dc_births *births) {
     dc_world_bear_chunks(world, births, &thin, false);
 }
 
+/* Inside `bear`, gcc would take this for a rare case and make it small and slow. */
+DC_NOINLINE static void queue_all(dc_world *world, const dc_plan *plan, const dc_births *births) {
+    dc_thinning *thin = queue_births(world, plan, births, births->count);
+    static const dc_thinning all = {.stride = 1, .threshold = UINT32_MAX};
+    memcpy(thin, &all, sizeof all);
+    thin->shown = births->count;
+}
+
 /* Most calls are for a flame or two, which are all shown and can wait. */
 static void bear(void *user, const dc_births *births) {
     dc_world *world = user;
@@ -173,9 +181,7 @@ static void bear(void *user, const dc_births *births) {
     if (births->count > 0 && births->count <= world->budget && !births->early && !world->sight_only &&
         plan->births.is_shown_whole && can_wait(plan) && has_full_detail(world, &world->ledger->lives[births->slot]) &&
         queue_has_room(&world->queue, births->emitter)) {
-        dc_thinning *thin = queue_births(world, plan, births, births->count);
-        *thin = dc_thinning_of_all(0);
-        thin->shown = births->count;
+        queue_all(world, plan, births);
     } else {
         bear_any(world, births);
     }

@@ -308,7 +308,12 @@ static bool begin_breeding(breeding *run, dc_world *world, const dc_parentage *p
     if (!now || (plan->emitter->layer & world->view.layers_off)) {
         return false;
     }
-    *run = (breeding){.world = world, .parent = &world->pack->plans[parents->emitter], .plan = plan};
+    /* enter_effect sets the rest. */
+    run->world = world;
+    run->parent = &world->pack->plans[parents->emitter];
+    run->plan = plan;
+    run->waiting = 0;
+    run->known = (litter){0};
     /* Children go to another pool than their parents, whose batch therefore stays where it is. */
     run->parents = parents->batch;
     run->chosen = &world->store.parents[run->parent->generation];

@@ -5,16 +5,17 @@
 
 #define NO_RING 3.0e38F /* an inner radius, squared, that no smoke was beyond */
 
-static void map_front(dc_front_map *map, uint32_t bit, const dc_front *front) {
-    /* The units on top cover the rounding of a particle's place. */
-    uint32_t radius = (uint32_t)dc_minf(sqrtf(front->outer_squared), (float)(DC_SLABS << DC_SLAB_SHIFT(0))) + 3;
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        const uint32_t shift = DC_SLAB_SHIFT(axis);
-        uint32_t reach = axis == 1 && !front->push ? DC_RING_HEIGHT + 3 : radius;
-        uint32_t low = (uint32_t)(int32_t)front->at[axis] - reach;
-        uint32_t more = (low % (1U << shift) + 2 * reach) >> shift;
-        for (uint32_t slab = 0; slab < DC_SLABS; slab++) {
-            map->slabs[axis][slab] |= (int32_t)((slab - (low >> shift)) % DC_SLABS) <= (int32_t)more ? bit : 0;
+static void map_front(dc_scene *scene, uint32_t index, const float at[3], float radius) {
+    const uint32_t cell = 1U << DC_MAP_SHIFT;
+    /* Two more units cover the rounding of a particle's place. */
+    uint32_t reach = (uint32_t)dc_minf(dc_absf(radius), (float)(DC_MAP_SIDE << DC_MAP_SHIFT)) + 3;
+    uint32_t low[2] = {(uint32_t)(int32_t)at[0] - reach, (uint32_t)(int32_t)at[2] - reach};
+    uint32_t columns = DC_MIN((low[0] % cell + 2 * reach) / cell + 1, DC_MAP_SIDE);
+    uint32_t rows = DC_MIN((low[1] % cell + 2 * reach) / cell + 1, DC_MAP_SIDE);
+    for (uint32_t row = 0; row < rows; row++) {
+        uint64_t *cells = scene->front_map + (low[1] / cell + row) % DC_MAP_SIDE * DC_MAP_SIDE;
+        for (uint32_t column = 0; column < columns; column++) {
+            cells[(low[0] / cell + column) % DC_MAP_SIDE] |= (uint64_t)1 << index % DC_MAP_BITS;
         }
     }
 }
@@ -59,12 +60,10 @@ dc_front dc_shock_front(const dc_ledger *ledger, const dc_shock *shock) {
 }
 
 void dc_scene_add_front(dc_scene *scene, const dc_front *front) {
-    dc_front_map *map = &scene->maps[scene->front_count / DC_FRONTS_IN_A_MAP];
-    uint32_t place = scene->front_count % DC_FRONTS_IN_A_MAP;
-    if (place == 0) {
-        memset(map, 0, sizeof *map);
+    if (scene->front_count == 0) {
+        memset(scene->front_map, 0, sizeof scene->front_map);
     }
-    map_front(map, 1U << place, front);
+    map_front(scene, scene->front_count, front->at, sqrtf(front->outer_squared));
     scene->has_push |= front->push;
     scene->fronts[scene->front_count++] = *front;
 }

@@ -211,7 +211,7 @@ static uint32_t roomy_stride(uint32_t least, uint64_t spare, uint64_t needed) {
 }
 
 /* After a squeeze: gives `needy` a stride of at least `wanted`, and shares much of what is left among all. */
-static bool spread(dc_store *store, dc_arena *arena, uint32_t needy, uint32_t wanted) {
+static bool spread(dc_store *store, dc_arena *arena, uint32_t needy, uint32_t wanted, bool streams) {
     dc_batch *batch = &store->batches[needy];
     uint64_t needed = arena->top + (uint64_t)(wanted - batch->stride) * columns_of(store, needy);
     bool cramped = arena->grows && needed > arena->size - arena->size / 4;
@@ -223,9 +223,10 @@ static bool spread(dc_store *store, dc_arena *arena, uint32_t needy, uint32_t wa
         batch->words = arena->words + arena->top;
         arena->placed[arena->placed_count++] = needy;
     }
-    /* One that is most of the pool can never move elsewhere, so little need be kept for that. */
+    /* One that is most of the pool can never move elsewhere, so little need be kept for that. Bursts
+     * need more of it than streams do. */
     bool is_most = (uint64_t)wanted * columns_of(store, needy) > needed / 2;
-    uint64_t spare = (arena->size - needed) / 8 * (is_most ? 7 : 4);
+    uint64_t spare = (arena->size - needed) / 8 * (is_most ? 7 : streams ? 4 : 2);
     arena->top = 0;
     for (uint32_t i = 0; i < arena->placed_count; i++) {
         uint32_t emitter = arena->placed[i];
@@ -339,7 +340,7 @@ static bool can_squeeze_loosely(const dc_store *store, const dc_arena *arena, ui
         uint32_t emitter = arena->placed[i];
         needed += (uint64_t)squeezed_stride(&store->batches[emitter], LOOSELY) * columns_of(store, emitter);
     }
-    return needed <= arena->size - arena->size / 16;
+    return needed <= arena->size - arena->size / 64;
 }
 
 DC_NOINLINE static bool make_room(dc_store *store, uint32_t emitter, uint32_t count) {
@@ -352,7 +353,7 @@ DC_NOINLINE static bool make_room(dc_store *store, uint32_t emitter, uint32_t co
     }
     /* A stream goes on growing, while a burst is a peak. */
     bool streams = count < batch->count / 8;
-    uint32_t roomy = odd_vectors(whole_vectors(least + batch->count / (streams ? 2 : 8)), least);
+    uint32_t roomy = odd_vectors(whole_vectors(least + batch->count / (streams ? 2 : 32)), least);
     if (move_elsewhere(store, arena, emitter, roomy)) {
         return true;
     }
@@ -361,7 +362,7 @@ DC_NOINLINE static bool make_room(dc_store *store, uint32_t emitter, uint32_t co
         return move_elsewhere(store, arena, emitter, roomy);
     }
     squeeze(store, arena, TIGHTLY);
-    return spread(store, arena, emitter, least);
+    return spread(store, arena, emitter, least, streams);
 }
 
 dc_batch *dc_store_room(dc_store *store, uint32_t emitter, uint32_t count) {

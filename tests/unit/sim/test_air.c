@@ -84,7 +84,7 @@ START_TEST(a_shock_pushes_only_the_young_low_smoke_that_it_has_reached) {
 }
 END_TEST
 
-/* Fronts are found on a map that repeats every 128 m. These share its slabs, and fill more than one map. */
+/* Fronts are found on a map that repeats every 128 m. These share its cells. */
 START_TEST(each_of_many_shocks_strikes_only_its_own_smoke) {
     enum { PLACES = 60 };
     stage s = stage_open(recipes);
