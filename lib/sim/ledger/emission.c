@@ -166,8 +166,11 @@ uint32_t dc_live_child_life(const dc_pack *pack, const dc_live *live) {
     uint32_t longest = 1;
     for (uint32_t i = 0; pack->effect_plans[live->effect].has_offspring && i < effect->emitters.count; i++) {
         const dc_plan *plan = &pack->plans[effect->emitters.first + i];
+        if (!dc_is_child_with_life_formula(plan)) {
+            continue;
+        }
         dc_scope scope = dc_live_scope(pack, live, 0);
-        for (int quarter = 0; quarter <= 4 && dc_is_child_with_life_formula(plan); quarter++) {
+        for (int quarter = 0; quarter <= 4; quarter++) {
             scope.progress = (float)quarter * 0.25F;
             uint32_t life = dc_longest_life(plan, &scope);
             longest = DC_MAX(longest, life);

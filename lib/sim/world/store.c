@@ -315,7 +315,7 @@ static uint32_t *find_gap(dc_store *store, dc_arena *arena, uint64_t size) {
 /* To the end, or else to a gap. False if there is no room in either. */
 static bool move_elsewhere(dc_store *store, dc_arena *arena, uint32_t emitter, uint32_t stride) {
     uint64_t size = (uint64_t)stride * columns_of(store, emitter);
-    uint32_t *gap = size <= arena->size - arena->top ? arena->words + arena->top : find_gap(store, arena, size);
+    uint32_t *gap = find_gap(store, arena, size);
     if (!gap) {
         return false;
     }
