@@ -110,6 +110,7 @@ typedef struct dc_plan {
         stores_look;             /* a step keeps that column, or all three of the look; else a reader works them out */
     bool shows_speed;            /* its velocity changes how it is drawn */
     bool may_die_young;          /* and then leaves a glimpse */
+    bool starts_dark, start_varies; /* nothing of it shows at its birth; or that is not the same for all */
     bool painted;                /* its rig changes its colour */
     bool takes_from_parent;      /* more than a position at birth */
     bool tied, dies_with_parent; /* a tied particle looks for its parent in every tick */

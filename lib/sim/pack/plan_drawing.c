@@ -12,6 +12,18 @@ enum {
 
 #define LEAST_DAMPING 0.9F /* more drag than this bends the path too much within a tick */
 
+static void plan_start(dc_plan *plan) {
+    const dc_look *look = &plan->emitter->look;
+    float color[4];
+    dc_gradient_at(plan->tables, &look->color, 0.0F, 0.0F, color);
+    float alpha = color[3] * dc_keys_at(plan->tables, look->alpha.keys, 0.0F);
+    bool shows = alpha * DC_COLOR_ONE > 0.5F && dc_keys_at(plan->tables, look->size_curve.keys, 0.0F) > 0.0F;
+    bool is_certain = plan->flown || plan->trail || (plan->painted && plan->rig->fade_in.seconds > 0.0F);
+    bool is_rich = (plan->features & (DC_DOES_RICH_LOOK | DC_DOES_TWO_CURVES)) || look->alpha.other.count;
+    plan->start_varies = !is_certain && (is_rich || plan->rig);
+    plan->starts_dark = is_certain || !shows;
+}
+
 void dc_plan_drawing(dc_plan *plan) {
     const dc_emitter *emitter = plan->emitter;
     const dc_look *look = &emitter->look;
@@ -33,5 +45,6 @@ void dc_plan_drawing(dc_plan *plan) {
     bool lands = emitter->motion.ground == DC_GROUND_LAND || emitter->motion.walls == DC_WALLS_LAND;
     bool glimpsed = !emitter->rig || (emitter->drawing.form <= DC_FORM_STREAK && plan->rig->figure == DC_FIGURE_FORM);
     plan->may_die_young = emitter->pool != DC_POOL_WEATHER && glimpsed && (brief || lands);
+    plan_start(plan);
     DC_ASSERT(plan->columns <= DC_MAX_COLUMNS);
 }

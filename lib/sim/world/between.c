@@ -49,23 +49,27 @@ static bool shows(const dc_between *looks, uint32_t row) {
     return looks->size[row] > 0.0F && looks->blue_alpha[row] >> 16 != 0;
 }
 
-/* What the glimpses of one effect's particles share. */
-static dc_glimpse glimpse_of_effect(const dc_world *world, uint32_t emitter, uint32_t slot) {
+/* What the glimpses of one effect's particles share. Only a beam needs its emitter's place, and no sprite its axes. */
+static void describe_effect(const dc_world *world, uint32_t emitter, uint32_t slot, dc_glimpse *glimpse) {
     const dc_live *live = &world->ledger->lives[slot];
-    dc_glimpse glimpse = {.emitter = emitter,
-                          .handle = live->handle,
-                          .seed = live->seed,
-                          .attach = live->attach,
-                          .effect_start = live->start,
-                          .died = world->ledger->head.tick,
-                          .attached = (live->fields & DC_HAS_ATTACH) != 0};
-    dc_emitter_place(world->ledger, slot, &world->pack->plans[emitter], glimpse.at, &glimpse.axes);
-    if (world->pack->plans[emitter].emitter->drawing.form == DC_FORM_BEAM) {
-        dc_emitter_line(world->pack, live, glimpse.at, glimpse.velocity);
+    const dc_plan *plan = &world->pack->plans[emitter];
+    const uint32_t form = plan->emitter->drawing.form;
+    glimpse->emitter = emitter;
+    glimpse->handle = live->handle;
+    glimpse->seed = live->seed;
+    glimpse->attach = live->attach;
+    glimpse->effect_start = live->start;
+    glimpse->died = world->ledger->head.tick;
+    glimpse->attached = (live->fields & DC_HAS_ATTACH) != 0;
+    glimpse->axes = DC_FRAME_IDENTITY;
+    if (form > DC_FORM_STREAK || plan->rig) {
+        dc_emitter_place(world->ledger, slot, plan, glimpse->at, &glimpse->axes);
     }
-    memcpy(glimpse.origin, live->origin, sizeof glimpse.origin);
-    memcpy(glimpse.effect_at, live->pose.at, sizeof glimpse.effect_at);
-    return glimpse;
+    if (form == DC_FORM_BEAM) {
+        dc_emitter_line(world->pack, live, glimpse->at, glimpse->velocity);
+    }
+    memcpy(glimpse->origin, live->origin, sizeof glimpse->origin);
+    memcpy(glimpse->effect_at, live->pose.at, sizeof glimpse->effect_at);
 }
 
 /* A glimpse has the place of half a tick before death, and the look of the middle of its life. A rig does not
@@ -78,43 +82,44 @@ static void keep_glimpses(dc_world *world, uint32_t emitter, uint32_t first, uin
     const dc_rig *rig = plan->rig;
     bool paints = plan->painted && (rig->tweens[DC_TWEEN_PAINT] || rig->tweens[DC_TWEEN_PAINT + 1] ||
                                     dc_rig_bond(rig, DC_COLOR) != DC_BOND_NEVER);
-    bool fades_in = plan->painted && rig->fade_in.seconds > 0.0F;
     bool dark[DC_BETWEEN_COUNT];
     dc_look_back ask = {plan, batch, first, count, .lag = plan->last_look ? 1.0F : 0.5F, .fixed_share = !paints};
-    bool all_dark = plan->flown || plan->trail || fades_in;
-    if (!all_dark) {
+    if (plan->start_varies) {
         dc_world_look_back(world, ask, &kept->scratch);
     }
     for (uint32_t row = 0; row < count; row++) {
-        dark[row] = all_dark || !shows(looks, row);
+        dark[row] = plan->start_varies ? !shows(looks, row) : plan->starts_dark;
     }
     ask.life_share = 0.5F;
     dc_world_look_back(world, ask, &kept->scratch);
     uint32_t known = DC_NONE;
-    dc_glimpse glimpse = {0};
+    const dc_glimpse *previous = NULL;
     for (uint32_t row = 0, index = first; row < count; row++, index++) {
         uint32_t clock = dc_words(batch, DC_COLUMN_CLOCK)[index];
         uint32_t slot = dc_words(batch, DC_COLUMN_SLOT)[index];
         if (!has_died_young(plan, clock) || world->ledger->lives[slot].hidden) {
             continue;
         }
-        if (slot != known) {
-            glimpse = glimpse_of_effect(world, emitter, slot);
-            known = slot;
+        dc_glimpse *glimpse = &kept->ring[kept->made++ % DC_MOST_GLIMPSES];
+        if (previous && slot == known) {
+            *glimpse = *previous;
+        } else {
+            describe_effect(world, emitter, slot, glimpse);
         }
+        previous = glimpse;
+        known = slot;
         for (int axis = 0; axis < 3 && plan->emitter->drawing.form != DC_FORM_BEAM; axis++) {
-            glimpse.at[axis] = dc_from_bits(looks->at[axis][row]);
-            glimpse.velocity[axis] = dc_from_bits(looks->velocity[axis][row]);
+            glimpse->at[axis] = dc_from_bits(looks->at[axis][row]);
+            glimpse->velocity[axis] = dc_from_bits(looks->velocity[axis][row]);
         }
-        glimpse.size = looks->size[row];
-        glimpse.red_green = looks->red_green[row];
-        glimpse.blue_alpha = looks->blue_alpha[row];
-        glimpse.angle = plan->angle ? looks->angle[row] : 0.0F;
-        glimpse.longest = looks->longest[row];
-        glimpse.key = dc_words(batch, DC_COLUMN_KEY)[index];
-        glimpse.born = glimpse.died - DC_MIN(dc_clock_age(clock), glimpse.died);
-        glimpse.dark_at_birth = dark[row];
-        kept->ring[kept->made++ % DC_MOST_GLIMPSES] = glimpse;
+        glimpse->size = looks->size[row];
+        glimpse->red_green = looks->red_green[row];
+        glimpse->blue_alpha = looks->blue_alpha[row];
+        glimpse->angle = plan->angle ? looks->angle[row] : 0.0F;
+        glimpse->longest = looks->longest[row];
+        glimpse->key = dc_words(batch, DC_COLUMN_KEY)[index];
+        glimpse->born = glimpse->died - DC_MIN(dc_clock_age(clock), glimpse->died);
+        glimpse->dark_at_birth = dark[row];
         kept->count = DC_MIN(kept->count + 1, DC_MOST_GLIMPSES);
     }
 }
