@@ -8,7 +8,6 @@
  * on. So each of these is a loop that makes a list for the next. */
 
 enum {
-    FRESH_SMOKE = 8 * DC_RING_TICKS,
     YOUNG_SMOKE = 4 * DC_TICK_RATE,
     LOW_SMOKE = 4 * DC_UNITS_PER_METRE /* above or below a shock */
 };
@@ -96,7 +95,7 @@ INLINE turn_at_rings turn_of(const dc_plan *plan, const dc_scene *scene) {
     if (!plan->timed) {
         return (turn_at_rings){0, young, 1.0F, {1.0F, 0.0F}};
     }
-    const uint32_t fresh = (uint32_t)FRESH_SMOKE << DC_CLOCK_AGE_SHIFT;
+    const uint32_t fresh = (uint32_t)plan->step.fresh_ticks << DC_CLOCK_AGE_SHIFT;
     bool all = (scene->ledger->head.tick + plan->name_hash) % DC_RING_TICKS == 0;
     return (turn_at_rings){fresh, all ? young : fresh, DC_RING_TICKS, {plan->step.flown[0], plan->step.flown[1]}};
 }
@@ -109,7 +108,8 @@ INLINE vm ripe_for_rings(const turn_at_rings *turn, vu clock) {
 }
 
 INLINE vf ticks_since_turn(const turn_at_rings *turn, vu clock) {
-    vf stale = to_float(clock >> DC_CLOCK_AGE_SHIFT & DC_CLOCK_LIFE) - (float)(FRESH_SMOKE - 1);
+    vf stale =
+        to_float(clock >> DC_CLOCK_AGE_SHIFT & DC_CLOCK_LIFE) - ((float)(turn->fresh >> DC_CLOCK_AGE_SHIFT) - 1.0F);
     return pick(less(splat(0.0F), stale), least(stale, splat(turn->longest)), splat(turn->longest));
 }
 

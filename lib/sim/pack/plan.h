@@ -107,14 +107,14 @@ typedef struct dc_plan {
     bool watched;        /* something must see its particles between a step and the removal of the dead */
     bool follows_parent; /* a sub-emitter whose births depend on how old the parent is */
     bool stores_size,
-        stores_look;             /* a step keeps that column, or all three of the look; else a reader works them out */
-    bool shows_speed;            /* its velocity changes how it is drawn */
-    bool may_die_young;          /* and then leaves a glimpse */
+        stores_look;    /* a step keeps that column, or all three of the look; else a reader works them out */
+    bool shows_speed;   /* its velocity changes how it is drawn */
+    bool may_die_young; /* and then leaves a glimpse */
     bool starts_dark, start_varies; /* nothing of it shows at its birth; or that is not the same for all */
-    bool painted;                /* its rig changes its colour */
-    bool takes_from_parent;      /* more than a position at birth */
-    bool tied, dies_with_parent; /* a tied particle looks for its parent in every tick */
-    bool in_family;              /* it is tied, or one of its sub-emitters is */
+    bool painted;                   /* its rig changes its colour */
+    bool takes_from_parent;         /* more than a position at birth */
+    bool tied, dies_with_parent;    /* a tied particle looks for its parent in every tick */
+    bool in_family;                 /* it is tied, or one of its sub-emitters is */
 
     float damping;
     float stride; /* with nothing but `pull` and drag, a tick moves it by its old velocity x stride + lead */
