@@ -179,15 +179,17 @@ static bool take_along(const dc_layout *layout, const dc_placed_part *part, doub
     return rides;
 }
 
+/* The way from the particle to its box counts too. Far from the origin, rounding can leave a gap between them. */
 static bool box_meets(const dc_batch *batch, uint32_t column, uint32_t index, const int32_t origin[3],
-                      const dc_bounds *bounds) {
+                      const dc_point *at, const dc_bounds *bounds) {
     dc_free_box box = dc_box_read(dc_words(batch, column) + index, batch->stride);
     bool meets = true;
     for (uint32_t i = 0; i < 3; i++) {
         double middle =
             (double)origin[i] * DC_STEPS_PER_UNIT + (double)dc_from_bits(box.words[i] & ~DC_BOX_REACH) * DC_LEVEL_GRID;
-        double reach = (box.words[i] & DC_BOX_REACH) + DC_BOX_MARGIN;
-        meets &= middle - reach <= bounds->high[i] && middle + reach >= bounds->low[i];
+        double reach = box.words[i] & DC_BOX_REACH;
+        meets &= DC_MIN(middle - reach, at->v[i]) - DC_BOX_MARGIN <= bounds->high[i] &&
+                 DC_MAX(middle + reach, at->v[i]) + DC_BOX_MARGIN >= bounds->low[i];
     }
     return meets;
 }
@@ -196,12 +198,12 @@ void dc_batch_meet_parts(const dc_ledger *ledger, const dc_plan *plan, const dc_
     const dc_layout *layout = &ledger->layout;
     for (uint32_t index = 0; index < batch->count; index++) {
         const int32_t *origin = ledger->sources[dc_words(batch, DC_COLUMN_SLOT)[index]].origin;
-        if (box_meets(batch, plan->free_box, index, origin, &layout->changed_bounds)) {
-            dc_box_write(dc_words(batch, plan->free_box) + index, batch->stride, &(dc_free_box){0});
-        }
         float at[3];
         read_place(batch, index, at);
         dc_point point = dc_point_at(origin, at);
+        if (box_meets(batch, plan->free_box, index, origin, &point, &layout->changed_bounds)) {
+            dc_box_write(dc_words(batch, plan->free_box) + index, batch->stride, &(dc_free_box){0});
+        }
         float clearance = plan->stores_size ? dc_floats(batch, DC_COLUMN_SIZE)[index] * plan->emitter->motion.clearance
                                             : dc_floats(batch, DC_COLUMN_BIRTH_SIZE)[index] * plan->step.clearance;
         int32_t reach = dc_whole_steps(1.5 * clearance * DC_LEVEL_GRID) + 16 * DC_SKIN;

@@ -40,6 +40,17 @@ static const char recipes[] = JSON({
                 {"count" : 30, "shape" : {"kind" : "sphere", "radius" : 1}, "speed" : 9, "life" : 2, "space" : "local"}
         }
     },
+    "strays" : {
+        "emitters" : {
+            "a" : {
+                "count" : 500,
+                "offset" : [ -5000, 0, 0 ],
+                "shape" : {"kind" : "box", "size" : [ 4, 1, 1 ]},
+                "velocity" : [ [ -40, -20 ], 0, 0 ],
+                "life" : 2
+            }
+        }
+    },
     "puck" : {"emitters" : {"a" : {"count" : 1, "velocity" : [ 0.5, 0.25, 0 ], "life" : 9}}}
 });
 
@@ -135,6 +146,32 @@ START_TEST(every_kernel_gives_what_a_world_without_shortlists_gives) {
     }
 }
 
+static uint64_t run_strays(stage *on, const site *s) {
+    stage_play(on, "strays", 10000, 0, 0);
+    for (int tick = 0; tick < 9; tick++) {
+        stage_apply(on, site_part(s, "door", &V(0, -50, 0), tick % 3 == 2));
+        stage_run(on, 1);
+    }
+    return dc_world_digest(on->world);
+}
+
+/* So far from its effect's origin, a box is rounded so much that it need not hold its particle. */
+START_TEST(a_part_that_appears_between_a_particle_and_its_box_stops_it) {
+    static site s;
+    site_quad(&s, V(4997.5, -2, -2), V(0, 4, 0), V(0, 0, 4));
+    s.part = "door";
+    site_quad(&s, V(4998.7, 48, -2), V(0, 4, 0), V(0, 0, 4));
+    stage on = site_stage(&s, recipes);
+    dc_box_cache *cache = on.world->scene.boxes;
+    on.world->scene.boxes = NULL;
+    uint64_t expected = run_strays(&on, &s);
+    on.world->scene.boxes = cache;
+    for (dc_kernel kernel = DC_KERNEL_SCALAR; dc_kernel_name(kernel); kernel++) {
+        ck_assert_msg(!start_again(&on, &s, kernel) || run_strays(&on, &s) == expected, "%s", dc_kernel_name(kernel));
+    }
+    site_close(&s, &on);
+}
+
 START_TEST(the_shortlists_of_one_level_are_not_used_in_the_next) {
     static site open;
     static site walled;
@@ -186,4 +223,5 @@ START_TEST(a_particle_that_skims_a_slope_keeps_its_box) {
 }
 
 STAGE_SUITE("shortcuts", every_kernel_gives_what_a_world_without_shortlists_gives,
+            a_part_that_appears_between_a_particle_and_its_box_stops_it,
             the_shortlists_of_one_level_are_not_used_in_the_next, a_particle_that_skims_a_slope_keeps_its_box)
