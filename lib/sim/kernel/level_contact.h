@@ -30,7 +30,10 @@ INLINE void meet_solids(const stepping *step, lanes *p, v3 before, uint32_t *fro
     if (!step->scene->has_solid_room || (step->plan->features & DC_DOES_CARRY)) {
         return;
     }
-    uint32_t moving = lanes_of(but_not(valid, has_bit(p->clock, DC_CLOCK_RESTING)));
+    /* One that the ground has just stopped may have passed a wall on its way. */
+    v3 move = subtract3(p->at, before);
+    vm has_moved = valid & less(splat(0.0F), dot3(move, move));
+    uint32_t moving = lanes_of(but_not(valid, has_bit(p->clock, DC_CLOCK_RESTING)) | has_moved);
     if (moving) {
         dc_moves moves;
         spill_moves(&moves, step, p, before, from);
@@ -186,6 +189,18 @@ INLINE uint64_t outside_boxes(const level_stretch *s, dc_points points) {
     return outside & UINT64_MAX >> (DC_STRETCH - s->end) & UINT64_MAX << s->first;
 }
 
+/* A bit for each particle that the ground or an enclosure has just stopped, perhaps beyond a face. */
+DC_NOINLINE static uint64_t just_stopped(const level_stretch *s) {
+    uint64_t stopped = 0;
+    for (uint32_t index = 0; index < s->end; index += WIDTH) {
+        vm rests = valid_in_stretch(s, index) & has_bit(clocks_at(s, index), DC_CLOCK_RESTING);
+        v3 move = subtract3(only3(rests, load3(s->words + index, s->stride)),
+                            only3(rests, load3(s->before + index, s->stride)));
+        stopped |= (uint64_t)lanes_of(less(splat(0.0F), dot3(move, move))) << index;
+    }
+    return stopped;
+}
+
 INLINE void settle_stretch(const dc_plan *plan, const dc_scene *scene, const level_stretch *s) {
     stretch_points points;
     const dc_points at = {s->words, s->stride};
@@ -206,6 +221,10 @@ INLINE void settle_stretch(const dc_plan *plan, const dc_scene *scene, const lev
     uint64_t doubtful = outside_boxes(s, tip);
     if (dc_leaves_boxes(plan)) {
         doubtful |= outside_boxes(s, (dc_points){s->before, s->stride});
+    }
+    if ((scene->has_plain && (plan->features & DC_DOES_GROUND)) ||
+        (scene->has_solid_room && plan->walls == DC_WALLS_STOP)) {
+        doubtful |= just_stopped(s);
     }
     if (doubtful) {
         SURVEY.settle(&(dc_doubts){wanted, tip, size_of_one, scene, plan, s->words, s->stride}, doubtful);

@@ -240,10 +240,13 @@ static void write_mover(const mover *m, dc_moves *moves, uint32_t lane) {
 static void respond(mover *m, const dc_contact *contact, uint32_t *blocked) {
     memcpy(m->normal, contact->normal, sizeof m->normal);
     m->gap = (float)contact->height / DC_LEVEL_GRID;
-    if (m->plan->walls == DC_WALLS_SLIDE) {
-        *blocked = slide(m);
-    } else if (m->gap + dc_dot(m->move, m->normal) > clearance_of(m)) {
+    const bool slides = m->plan->walls == DC_WALLS_SLIDE;
+    if (!slides && m->gap + dc_dot(m->move, m->normal) > clearance_of(m)) {
         return; /* its ray reached further than its size does now */
+    }
+    m->clock &= ~DC_CLOCK_RESTING; /* it does not get to where the ground has stopped it */
+    if (slides) {
+        *blocked = slide(m);
     } else {
         bounce(m);
     }

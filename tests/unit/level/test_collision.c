@@ -55,6 +55,26 @@ static const char recipes[] = JSON({
             }
         }
     },
+    "splats" : {
+        "emitters" : {
+            "a" : {
+                "count" : 300,
+                "shape" : {"kind" : "point", "angle" : 180},
+                "speed" : [ 20, 90 ],
+                "gravity" : 9.8,
+                "life" : 9,
+                "ground" : "stop"
+            },
+            "b" : {
+                "count" : 300,
+                "shape" : {"kind" : "point", "angle" : 180},
+                "speed" : [ 20, 90 ],
+                "gravity" : 9.8,
+                "life" : 9,
+                "ground" : {"mode" : "bounce", "bounce" : 0, "friction" : 1}
+            }
+        }
+    },
     "ghost" : {"emitters" : {"a" : {"count" : 1, "velocity" : [ 9, 0, 0 ], "life" : 2, "walls" : "pass"}}},
     "dart" :
         {"emitters" : {"a" : {"count" : 1, "velocity" : [ 9, 0, 0 ], "gravity" : 1, "life" : 2, "walls" : "stop"}}},
@@ -238,6 +258,25 @@ START_TEST(there_is_no_plain_in_a_level_until_terrain_is_sent) {
     site_close(&s, &on);
 }
 
+START_TEST(what_stops_on_terrain_has_not_passed_a_face_on_its_way) {
+    static site s;
+    site_box(&s, V(-2, -1, -2), V(2, 3, 2));
+    stage on = site_stage(&s, recipes);
+    dc_terrain flat = {-9, -9, 18, 2, 2, (const int32_t[4]){0}};
+    stage_apply(&on, (dc_command){.op = DC_OP_TERRAIN, .terrain = &flat});
+    stage_play(&on, "splats", 0, 0.4, 0);
+    stage_run(&on, 180);
+    uint32_t on_terrain = 0;
+    EACH(p, on) {
+        ck_assert(fabs(p->at.x) < 2 && fabs(p->at.z) < 2 && p->at.y > -0.01);
+        ck_assert(p->velocity[0] == 0 && p->velocity[1] == 0 && p->velocity[2] == 0);
+        on_terrain += p->at.y < 0.01;
+    }
+    ck_assert_uint_gt(on_terrain, 300);
+    site_close(&s, &on);
+}
+END_TEST
+
 START_TEST(a_solid_enclosure_holds_debris_on_the_open_plain) {
     stage on = stage_open(recipes);
     dc_enclosure crate = {{0, UNITS(5), 0}, {UNITS(1), UNITS(1), UNITS(1)}, {0, 0, 0, DC_ROTATION_ONE}};
@@ -251,6 +290,19 @@ START_TEST(a_solid_enclosure_holds_debris_on_the_open_plain) {
     }
     stage_close(&on);
 }
+
+START_TEST(what_stops_on_the_plain_has_not_left_a_solid_enclosure_on_its_way) {
+    stage on = stage_open(recipes);
+    dc_enclosure hut = {{0, UNITS(1), 0}, {UNITS(2), UNITS(2), UNITS(2)}, {0, 0, 0, DC_ROTATION_ONE}};
+    stage_apply(&on, (dc_command){.op = DC_OP_ENCLOSE, .fields = DC_IS_SOLID, .enclosure = &hut});
+    stage_play(&on, "splats", 0, 0.4, 0);
+    stage_run(&on, 180);
+    EACH(p, on) {
+        ck_assert(fabs(p->at.x) < 2 && fabs(p->at.z) < 2);
+    }
+    stage_close(&on);
+}
+END_TEST
 
 START_TEST(a_push_does_not_reach_smoke_behind_a_wall) {
     static site s;
@@ -311,5 +363,7 @@ STAGE_SUITE("collision", nothing_gets_out_of_a_room_with_walls_of_no_thickness_h
             a_particle_that_will_grow_keeps_only_its_present_clearance,
             smoke_spreads_under_a_ceiling_and_rises_through_a_hatch,
             an_event_just_inside_a_wall_throws_to_the_open_side, there_is_no_plain_in_a_level_until_terrain_is_sent,
-            a_solid_enclosure_holds_debris_on_the_open_plain, a_push_does_not_reach_smoke_behind_a_wall,
-            debris_rides_a_part_and_falls_when_it_goes, a_closing_door_pushes_smoke_before_it)
+            what_stops_on_terrain_has_not_passed_a_face_on_its_way, a_solid_enclosure_holds_debris_on_the_open_plain,
+            what_stops_on_the_plain_has_not_left_a_solid_enclosure_on_its_way,
+            a_push_does_not_reach_smoke_behind_a_wall, debris_rides_a_part_and_falls_when_it_goes,
+            a_closing_door_pushes_smoke_before_it)
