@@ -27,7 +27,10 @@ typedef enum dc_column {
     DC_COLUMN_BIRTH_SIZE,
     DC_COMMON_COLUMNS,
     DC_POSE_COLUMNS = 48,
-    DC_MAX_COLUMNS = DC_COMMON_COLUMNS + DC_POSE_COLUMNS + 15 + DC_DRAWING_COLUMNS + 3 * DC_TRAIL_POINTS
+    DC_SMALL_COLUMNS = 12, /* angle, origin (3), floor or turn, tint, early, scale, before (3) and odometer */
+    DC_WALL_COLUMNS = 6,   /* in a level: a free box, and the direction in which it is blocked */
+    DC_MAX_COLUMNS = DC_COMMON_COLUMNS + DC_POSE_COLUMNS + DC_SMALL_COLUMNS + DC_WALL_COLUMNS + DC_DRAWING_COLUMNS +
+                     3 * DC_TRAIL_POINTS
 } dc_column;
 
 /* A particle's phase is the share of a tick that it had lived at the end of its first. It is kept in the low bits of

@@ -102,7 +102,9 @@ dc_status dc_pack_plan_walls(dc_pack *pack, dc_error *error) {
             /* A bounce cannot be traced back from the velocity after it. */
             plan->last_place = dc_plan_add_columns(plan, plan->walls != DC_WALLS_PASS, 3);
         }
-        plan->free_box = dc_plan_add_columns(plan, plan->walls != DC_WALLS_PASS, plan->walls == DC_WALLS_SLIDE ? 6 : 5);
+        plan->free_box =
+            dc_plan_add_columns(plan, plan->walls != DC_WALLS_PASS, DC_WALL_COLUMNS - (plan->walls != DC_WALLS_SLIDE));
+        DC_ASSERT(plan->columns <= DC_MAX_COLUMNS);
     }
     return DC_OK;
 }

@@ -1,7 +1,8 @@
-/* What is wider than a point, and what lies on enclosures. */
+/* What is wider than a point, what lies on enclosures, and the widest batch. */
 #include "tests/unit/level/site.h"
 
 #include "detcord/draw.h"
+#include "lib/sim/world/world_state.h"
 
 #include <math.h>
 
@@ -19,6 +20,26 @@ static const char recipes[] = JSON({
         }
     },
     "puff" : {"emitters" : {"a" : {"count" : 1, "life" : 2, "size" : 3, "carried" : true}}},
+    "everything" : {
+        "emitters" : {
+            "a" : {
+                "rate" : 9000,
+                "duration" : 2,
+                "prewarm" : 0.1,
+                "life" : 1,
+                "angle" : [ 0, 360 ],
+                "tint" : [ "#fff", "#840" ],
+                "buoyancy" : 1,
+                "ground" : "bounce",
+                "walls" : "slide",
+                "draw" : "trail",
+                "path" : {"velocity" : [ 0, 1 ]},
+                "fade_in" : 0.2,
+                "sub_emitters" : [ {"emitter" : "b", "on" : "alive"} ]
+            },
+            "b" : {"per_metre" : 1, "life" : 0.1}
+        }
+    },
     "chips" : {
         "emitters" : {
             "a" : {
@@ -120,6 +141,22 @@ START_TEST(debris_rests_in_and_on_a_solid_enclosure_and_falls_when_that_goes) {
 }
 END_TEST
 
-STAGE_SUITE("edges", a_ring_on_the_floor_stops_at_a_wall_and_fades_over_a_drop,
+START_TEST(an_emitter_with_every_column_fits_the_nursery_in_a_level) {
+    static site s;
+    site_box(&s, V(-2, -2, -2), V(2, 2, 2));
+    stage on = site_stage(&s, recipes);
+    const dc_pack *pack = on.world->pack;
+    uint32_t emitter = pack->tables.effects[dc_pack_find(pack, "everything")].emitters.first;
+    /* It lacks only a streak's column, which a trail rules out. */
+    ck_assert_uint_eq(pack->plans[emitter].columns, DC_MAX_COLUMNS - 1);
+    stage_play(&on, "everything", 0, 0, 0);
+    stage_run(&on, 2);
+    ck_assert_uint_ge(stage_look(&on), 1200);
+    site_close(&s, &on);
+}
+END_TEST
+
+STAGE_SUITE("edges", an_emitter_with_every_column_fits_the_nursery_in_a_level,
+            a_ring_on_the_floor_stops_at_a_wall_and_fades_over_a_drop,
             a_large_puff_is_drawn_behind_the_thin_wall_that_hides_it_and_no_smaller,
             debris_rests_in_and_on_a_solid_enclosure_and_falls_when_that_goes)
