@@ -130,11 +130,8 @@ DC_INLINE void evict_class(dc_store *store, dc_arena *arena, uint32_t far_bit) {
     arena->count = count;
 }
 
-void dc_store_evict(dc_store *store, uint32_t pool, uint32_t leeway) {
+void dc_store_drop_excess(dc_store *store, uint32_t pool) {
     dc_arena *arena = &store->arenas[pool];
-    if (arena->count <= arena->capacity + leeway) {
-        return;
-    }
     if (arena->has_far) {
         evict_class(store, arena, DC_CLOCK_FAR);
     }

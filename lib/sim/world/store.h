@@ -70,7 +70,12 @@ void dc_store_slide(dc_store *store, uint32_t emitter);
 /* Drops the oldest far particles, and then the oldest of the rest, until the pool is within its capacity. Among equals,
  * the lower emitter's go first. What is left does not depend on how often this is done, so it waits until the pool is
  * `leeway` over, at most DC_CHUNK. */
-void dc_store_evict(dc_store *store, uint32_t pool, uint32_t leeway);
+void dc_store_drop_excess(dc_store *store, uint32_t pool);
+static inline void dc_store_evict(dc_store *store, uint32_t pool, uint32_t leeway) {
+    if (store->arenas[pool].count > store->arenas[pool].capacity + leeway) {
+        dc_store_drop_excess(store, pool);
+    }
+}
 
 /* Ticks since the particle came into the world, which is less than its age if it was prewarmed. */
 uint32_t dc_seniority(const dc_plan *plan, const dc_batch *batch, uint32_t index);
