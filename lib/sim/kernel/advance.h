@@ -206,7 +206,7 @@ static void advance_bare(const dc_plan *plan, const dc_scene *scene, dc_batch *b
 
 static void kernel_advance(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, dc_packing packing) {
     uint32_t features = features_in(plan, scene);
-    if (plan->is_shoved && scene->front_count) {
+    if (scene->has_map && plan->is_shoved && scene->front_count) {
         shove(plan, scene, batch);
     }
     if (is_bare(plan, features, packing)) {

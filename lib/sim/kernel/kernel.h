@@ -41,10 +41,11 @@ struct dc_scene {
     dc_box_cache *boxes;                       /* may be NULL */
     bool has_plain, has_solid_room, has_walls; /* the last with a level or a solid enclosure */
     bool has_push;                             /* among the fronts */
+    bool has_map;                              /* some of them strike in this tick */
     dc_felt_ground ground;
     uint32_t front_count;
     dc_front fronts[DC_MAX_SHOCKS];
-    uint64_t front_map[DC_MAP_CELLS + 1]; /* row after row along x, and a 0; only set if there is a front */
+    uint64_t front_map[DC_MAP_CELLS + 1]; /* row after row along x, and a 0; only set with `has_map` */
 };
 
 /* Where a batch's survivors go. It never affects a result. */

@@ -1,11 +1,7 @@
 /* Shocks and pushes, in a pass of their own before the step.
  *
- * In format 2 a puff meets rings once in DC_RING_TICKS. While it is fresh its age says when, so an explosion does the
- * same to its own smoke in whichever tick it is played. After that the whole batch takes its turn together, which fills
- * vectors.
- *
- * Which vectors have their turn, which fronts are near those, and which of them strike, is all too irregular to branch
- * on. So each of these is a loop that makes a list for the next. */
+ * Which fronts are near a vector, and which of those strike it, is too irregular to branch on.
+ * So each of these is a loop that makes a list for the next. */
 
 enum {
     YOUNG_SMOKE = 4 * DC_TICK_RATE,
@@ -82,35 +78,28 @@ INLINE void deal_strikes(const stepping *step, strike *strikes, uint32_t count) 
     }
 }
 
-/* Who of a batch meets rings in this tick, in which they have yet to age. */
+/* How a batch meets rings in this tick, in which it has yet to age. */
 typedef struct turn_at_rings {
-    uint32_t fresh,
-        young;      /* ages in their place in a clock: below the first it goes by age, and from the second none */
+    uint32_t young; /* the least age that meets none, in its place in a clock */
     float longest;  /* ticks between two turns */
     float flown[2]; /* as in dc_step_plan */
 } turn_at_rings;
 
 INLINE turn_at_rings turn_of(const dc_plan *plan, const dc_scene *scene) {
-    const uint32_t young = (YOUNG_SMOKE - 1U) << DC_CLOCK_AGE_SHIFT;
+    const uint32_t young = dc_rings_are_met(scene->ledger) ? (YOUNG_SMOKE - 1U) << DC_CLOCK_AGE_SHIFT : 0;
     if (!plan->timed) {
-        return (turn_at_rings){0, young, 1.0F, {1.0F, 0.0F}};
+        return (turn_at_rings){young, 1.0F, {1.0F, 0.0F}};
     }
-    const uint32_t fresh = (uint32_t)plan->step.fresh_ticks << DC_CLOCK_AGE_SHIFT;
-    bool all = (scene->ledger->head.tick + plan->name_hash) % DC_RING_TICKS == 0;
-    return (turn_at_rings){fresh, all ? young : fresh, DC_RING_TICKS, {plan->step.flown[0], plan->step.flown[1]}};
+    return (turn_at_rings){young, DC_RING_TICKS, {plan->step.flown[0], plan->step.flown[1]}};
 }
 
 INLINE vm ripe_for_rings(const turn_at_rings *turn, vu clock) {
-    vu age = clock & DC_CLOCK_LIFE << DC_CLOCK_AGE_SHIFT;
-    vm waits =
-        but_not(words_less(age, splat_word(turn->fresh)), has_bit(clock, (DC_RING_TICKS - 1U) << DC_CLOCK_AGE_SHIFT));
-    return but_not(words_less(age, splat_word(turn->young)), waits);
+    return words_less(clock & DC_CLOCK_LIFE << DC_CLOCK_AGE_SHIFT, splat_word(turn->young));
 }
 
+/* Or since its birth. */
 INLINE vf ticks_since_turn(const turn_at_rings *turn, vu clock) {
-    vf stale =
-        to_float(clock >> DC_CLOCK_AGE_SHIFT & DC_CLOCK_LIFE) - ((float)(turn->fresh >> DC_CLOCK_AGE_SHIFT) - 1.0F);
-    return pick(less(splat(0.0F), stale), least(stale, splat(turn->longest)), splat(turn->longest));
+    return least(to_float(clock >> DC_CLOCK_AGE_SHIFT & DC_CLOCK_LIFE) + 1.0F, splat(turn->longest));
 }
 
 /* The batch without most of those that are too old. It is in the order of age, unless some were prewarmed. */
@@ -203,18 +192,18 @@ INLINE void test_meetings(const stepping *step, const puffs *vectors, const meet
     }
 }
 
-/* `ripe` has a bit for each vector from `first` that is to be looked at. */
+/* `count` of the batch's vectors from `first`, at most MARKED_TOGETHER. */
 DC_NOINLINE static void shove_vectors(const stepping *restrict step, const turn_at_rings *restrict turn,
-                                      const dc_batch *restrict batch, uint32_t *first, uint32_t ripe) {
+                                      const dc_batch *restrict batch, uint32_t *first, uint32_t count) {
     meeting meetings[MARKED_TOGETHER * (DC_MAX_SHOCKS / 32) + 1];
     meeting *end = meetings;
-    for (; ripe; ripe &= ripe - 1) {
-        const uint32_t *from = first + (size_t)dc_lowest_bit(ripe) * WIDTH;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t *from = first + (size_t)i * WIDTH;
         vm chosen = valid_at(batch, from);
         if (!step->scene->has_push) {
             chosen = chosen & ripe_for_rings(turn, load_words(from + DC_COLUMN_CLOCK * step->stride));
         }
-        end = list_meetings(end, dc_lowest_bit(ripe), fronts_near(step, from, chosen), step->scene->front_count);
+        end = list_meetings(end, i, fronts_near(step, from, chosen), step->scene->front_count);
     }
     end->fronts = 0;
     puffs vectors[MARKED_TOGETHER];
@@ -229,16 +218,10 @@ DC_NOINLINE static void shove(const dc_plan *restrict plan, const dc_scene *rest
     const turn_at_rings turn = turn_of(plan, scene);
     const dc_batch part = plan->early || scene->has_push ? *batch : youngest_of(batch, turn.young);
     const stepping step = begin_step(plan, scene, batch);
-    const uint32_t pushed = scene->has_push ? ALL_LANES : 0;
-    for (row run = begin_row(&part); run.from < run.end;) {
-        uint32_t *const first = run.from;
-        uint32_t ripe = 0;
-        for (uint32_t i = 0; run.from < run.end && i < MARKED_TOGETHER; next_in_row(&run), i++) {
-            vu clock = load_words(run.from + DC_COLUMN_CLOCK * step.stride);
-            ripe |= (uint32_t)((lanes_of(valid_in_row(&run) & ripe_for_rings(&turn, clock)) | pushed) != 0) << i;
-        }
-        if (ripe) {
-            shove_vectors(&step, &turn, &part, first, ripe);
-        }
+    const row all = begin_row(&part);
+    const uint32_t vectors = (uint32_t)(all.end - all.from + WIDTH - 1) / WIDTH;
+    for (uint32_t i = 0; i < vectors; i += MARKED_TOGETHER) {
+        uint32_t count = vectors - i < MARKED_TOGETHER ? vectors - i : MARKED_TOGETHER;
+        shove_vectors(&step, &turn, &part, all.from + (size_t)i * WIDTH, count);
     }
 }

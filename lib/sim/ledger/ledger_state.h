@@ -154,9 +154,13 @@ struct dc_ledger {
     dc_space space;                 /* only the public questions read it */
 };
 
-/* In format 2 a puff meets rings only once in so many ticks of its life, which is a power of two. A ring is then that
- * many ticks wide, and stays until every puff has had its turn. */
+/* In format 2 smoke meets rings only once in so many ticks. A ring is then that many ticks wide, and stays until its
+ * last part has been met. */
 enum { DC_RING_TICKS = 4 };
+
+static inline bool dc_rings_are_met(const dc_ledger *ledger) {
+    return !ledger->ground.lags || ledger->head.tick % DC_RING_TICKS == 0;
+}
 
 /* Whether it reaches other effects' smoke only after DC_LAG_TICKS. */
 static inline bool dc_shock_lags(const dc_ledger *ledger, const dc_shock *shock) {

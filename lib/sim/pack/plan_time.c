@@ -1,6 +1,5 @@
 /* What format 2 changes in an emitter's plan: exact steps, births inside a tick, and forces that follow the scale.
  * A plan of format 1 gets none of it, and so keeps release 1's arithmetic. */
-#include "lib/base/support.h"
 #include "lib/sim/ledger/ledger_state.h"
 
 #define MOST_DRAG 10.0F /* a tick; it leaves a 22,000th of the velocity */
@@ -82,24 +81,6 @@ static void plan_way_back(dc_plan *plan) {
     plan->step.flown[0] = last - plan->step.flown[1];
 }
 
-enum { LONGEST_FRESH = 64 };
-
-/* Smoke that is born with its effect stays fresh until that effect's rings have stopped. */
-static void plan_freshness(dc_plan *plan) {
-    dc_slice cues = plan->tables->effects[plan->effect].cues;
-    uint64_t ticks = 1;
-    for (uint32_t i = 0; i < cues.count; i++) {
-        const dc_cue *cue = &plan->tables->cues[cues.first + i];
-        if (cue->kind == DC_CUE_SHOCK) {
-            bool is_known = cue->times == 1 && !cue->figure[2].code;
-            uint64_t last = (uint64_t)cue->at + dc_ticks(cue->figure[2].value, 1, DC_MAX_HORIZON) - 1;
-            ticks = DC_MAX(ticks, is_known ? last : LONGEST_FRESH);
-        }
-    }
-    plan->step.fresh_ticks =
-        (uint8_t)((DC_MIN(ticks, LONGEST_FRESH) + DC_RING_TICKS - 1) / DC_RING_TICKS * DC_RING_TICKS);
-}
-
 static void plan_short_step(dc_plan *plan) {
     const dc_motion *motion = &plan->emitter->motion;
     dc_step_plan *step = &plan->step;
@@ -156,7 +137,6 @@ void dc_plan_time(dc_plan *plan, dc_plan *parent) {
     plan_exact_step(plan);
     plan_short_step(plan);
     plan_way_back(plan);
-    plan_freshness(plan);
     plan->phase_mask = bears_inside_ticks(plan) ? DC_PHASES - 1 : 0;
     for (int i = 0; i < 3; i++) {
         plan->place_varies |= dc_number_varies(plan->tables, emitter->placement.offset[i]) ||

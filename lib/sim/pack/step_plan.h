@@ -3,7 +3,6 @@
 #define DC_SIM_PACK_STEP_PLAN_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
 /* Adding this and taking it away rounds to a multiple of 2^-33, so that a dying velocity never becomes a denormal,
  * which some CPUs are slow at. */
@@ -18,7 +17,6 @@ typedef struct dc_step_plan {
     float blown;                    /* metres that a wind of 1 m/s moves it */
     float flown[2];      /* in its last n ticks it went n x (first + n x second) ticks' worth of its velocity */
     float clearance;     /* at most, as a share of its size at birth */
-    uint8_t fresh_ticks; /* see kernel/shocks.h. A multiple of DC_RING_TICKS */
     bool only_rises;     /* its own forces are vertical */
     bool ground_is_flat; /* to it, whatever the terrain and the craters */
     bool spin_varies;    /* over its life or with its speed */

@@ -33,7 +33,7 @@ void dc_scene_begin(dc_scene *scene, const dc_ledger *ledger, uint32_t ago) {
     }
     scene->has_walls = scene->has_solid_room || ledger->layout.level;
     scene->front_count = 0;
-    scene->has_push = false;
+    scene->has_push = scene->has_map = false;
 }
 
 /* A ring that lags strikes only its own effect's smoke at first, and then all other smoke that it has passed. */
@@ -60,10 +60,13 @@ dc_front dc_shock_front(const dc_ledger *ledger, const dc_shock *shock) {
 }
 
 void dc_scene_add_front(dc_scene *scene, const dc_front *front) {
-    if (scene->front_count == 0) {
-        memset(scene->front_map, 0, sizeof scene->front_map);
+    if (front->push || dc_rings_are_met(scene->ledger)) {
+        if (!scene->has_map) {
+            memset(scene->front_map, 0, sizeof scene->front_map);
+        }
+        scene->has_map = true;
+        map_front(scene, scene->front_count, front->at, sqrtf(front->outer_squared));
     }
-    map_front(scene, scene->front_count, front->at, sqrtf(front->outer_squared));
     scene->has_push |= front->push;
     scene->fronts[scene->front_count++] = *front;
 }

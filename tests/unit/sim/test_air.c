@@ -110,7 +110,7 @@ END_TEST
 
 /* The front is at 5 m in its second tick, and has stopped after its third. A puff has a turn at every fourth
  * tick. */
-START_TEST(a_shock_strikes_other_smoke_in_its_first_turn_after_four_ticks) {
+START_TEST(a_shock_strikes_at_the_next_turn_and_other_smoke_only_after_four_ticks) {
     stage s = stage_open(recipes);
     for (int older = 0; older < 4; older++) {
         stage_reset(&s);
@@ -121,8 +121,9 @@ START_TEST(a_shock_strikes_other_smoke_in_its_first_turn_after_four_ticks) {
             stage_run(&s, 1);
             ck_assert_uint_eq(stage_look(&s), 2);
             for (const dc_particle *puff = s.particles; puff < s.particles + 2; puff++) {
-                bool may_wait = puff->handle == other && tick < 8 && puff->velocity[0] == 0;
-                ck_assert_float_eq_tol(puff->velocity[0] + puff->velocity[2], tick >= 5 && !may_wait ? 4 : 0, 0.01);
+                int earliest = puff->handle == other ? 5 : 2;
+                bool struck = tick >= earliest + (12 - older - earliest) % 4;
+                ck_assert_float_eq_tol(puff->velocity[0] + puff->velocity[2], struck ? 4 : 0, 0.01);
             }
         }
     }
@@ -156,22 +157,6 @@ START_TEST(a_shock_strikes_each_moving_puff_once) {
     for (int ticks = 7; ticks < 20; ticks++) {
         assert_each_is_struck_once("stream", ticks);
     }
-}
-END_TEST
-
-START_TEST(a_blast_does_the_same_to_its_own_smoke_in_any_tick) {
-    stage s = stage_open(recipes);
-    double first = 0;
-    for (int wait = 0; wait < 4; wait++) {
-        stage_reset(&s);
-        stage_run(&s, wait);
-        stage_play(&s, "clap", 0, 0, 0);
-        stage_run(&s, 20);
-        ck_assert_uint_eq(stage_look(&s), 1);
-        first = wait == 0 ? s.particles[0].at.z : first;
-        ck_assert(s.particles[0].at.z == first && first > 5.5);
-    }
-    stage_close(&s);
 }
 END_TEST
 
@@ -312,8 +297,8 @@ START_TEST(smoke_is_born_on_its_sources_side_of_a_wall) {
 }
 END_TEST
 
-STAGE_SUITE("air", a_shock_strikes_other_smoke_in_its_first_turn_after_four_ticks,
-            a_blast_does_the_same_to_its_own_smoke_in_any_tick, each_of_many_shocks_strikes_only_its_own_smoke,
+STAGE_SUITE("air", a_shock_strikes_at_the_next_turn_and_other_smoke_only_after_four_ticks,
+             each_of_many_shocks_strikes_only_its_own_smoke,
             a_shock_strikes_each_moving_puff_once, smoke_is_born_on_its_sources_side_of_a_wall,
             smoke_drifts_with_the_wind, a_shock_pushes_only_the_young_low_smoke_that_it_has_reached,
             a_push_shoves_smoke_of_any_age_outwards_and_leaves_sparks, smoke_crosses_no_wall_however_fast,
