@@ -1,7 +1,7 @@
 /* Shocks and pushes, in a pass of their own before the step.
  *
- * Which fronts are near a vector, and which of those strike it, is too irregular to branch on.
- * So each of these is a loop that makes a list for the next. */
+ * Which fronts are near a vector, and which of those strike it, is too irregular to branch on. So each of these is a
+ * loop that makes a list for the next. */
 
 enum {
     YOUNG_SMOKE = 4 * DC_TICK_RATE,
@@ -60,6 +60,13 @@ DC_NOINLINE static void shelter_from(const stepping *step, strike *strikes, uint
     }
 }
 
+/* To whole 4,096ths of a m/s. Sums of those are exact, so the order of two fronts cannot matter: a client's predictions
+ * and late plays may come in another than the daemon's. */
+INLINE v3 in_even_steps(v3 velocity) {
+    const v3 rounder = {splat(3072.0F), splat(3072.0F), splat(3072.0F)};
+    return subtract3(add3(velocity, rounder), rounder);
+}
+
 INLINE void deal_strikes(const stepping *step, strike *strikes, uint32_t count) {
     const size_t stride = step->stride;
     if (step->scene->ledger->layout.level) {
@@ -74,7 +81,9 @@ INLINE void deal_strikes(const stepping *step, strike *strikes, uint32_t count) 
         away.y = front->push ? away.y : gain * SHOCK_LIFT;
         uint32_t *velocities = one->on->words + DC_COLUMN_VX * stride;
         v3 velocity = load3(velocities, stride);
-        store3(velocities, stride, pick3(one->hit, add3(only3(one->hit, velocity), away), velocity));
+        v3 before = only3(one->hit, velocity);
+        v3 after = step->plan->timed ? add3(in_even_steps(before), in_even_steps(away)) : add3(before, away);
+        store3(velocities, stride, pick3(one->hit, after, velocity));
     }
 }
 

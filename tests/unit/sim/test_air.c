@@ -1,5 +1,6 @@
 /* What moves smoke: wind, shocks, pushes and enclosures. */
 #include "lib/sim/maths/frame.h"
+#include "lib/sim/maths/maths.h"
 #include "tests/unit/sim/stage.h"
 
 #include <math.h>
@@ -160,6 +161,26 @@ START_TEST(a_shock_strikes_each_moving_puff_once) {
 }
 END_TEST
 
+START_TEST(the_order_of_two_shocks_in_a_tick_changes_no_bit) {
+    stage s = stage_open(recipes);
+    uint64_t sums[2] = {0, 0};
+    for (int order = 0; order < 2; order++) {
+        stage_reset(&s);
+        stage_play(&s, "swarm", 4, 1, 0);
+        stage_play(&s, "blast", 0, 0, order ? 0.3 : -0.4);
+        stage_play(&s, "blast", 0, 0, order ? -0.4 : 0.3);
+        stage_run(&s, 40);
+        for (size_t i = stage_look(&s); i-- > 0;) {
+            ck_assert(s.particles[i].velocity[1] > 0);
+            sums[order] = dc_mix64(sums[order], dc_bits(s.particles[i].velocity[0]));
+        }
+        s.handles = 0;
+    }
+    ck_assert_uint_eq(sums[0], sums[1]);
+    stage_close(&s);
+}
+END_TEST
+
 START_TEST(a_push_shoves_smoke_of_any_age_outwards_and_leaves_sparks) {
     stage s = stage_open(recipes);
     stage_play(&s, "still", 0, 12, 0);
@@ -298,7 +319,7 @@ START_TEST(smoke_is_born_on_its_sources_side_of_a_wall) {
 END_TEST
 
 STAGE_SUITE("air", a_shock_strikes_at_the_next_turn_and_other_smoke_only_after_four_ticks,
-             each_of_many_shocks_strikes_only_its_own_smoke,
+            each_of_many_shocks_strikes_only_its_own_smoke, the_order_of_two_shocks_in_a_tick_changes_no_bit,
             a_shock_strikes_each_moving_puff_once, smoke_is_born_on_its_sources_side_of_a_wall,
             smoke_drifts_with_the_wind, a_shock_pushes_only_the_young_low_smoke_that_it_has_reached,
             a_push_shoves_smoke_of_any_age_outwards_and_leaves_sparks, smoke_crosses_no_wall_however_fast,
