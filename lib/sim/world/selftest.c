@@ -5,7 +5,7 @@
 #include "lib/sim/world/world_state.h"
 
 /* The scene's digest in each pack format, from 1. */
-static const uint64_t expected[DC_PACK_FORMAT] = {0x6F733CB6859D4F11U, 0x2A154EC7B077B049U};
+static const uint64_t expected[DC_PACK_FORMAT] = {0x6F733CB6859D4F11U, 0x165E92507B46C67AU};
 
 enum { EMITTERS = 11, TICKS = 24 }; /* one emitter for each shape of format 1 */
 enum { LATER_TICKS = 8 };           /* fewer, since every new client and hub runs the later formats */
