@@ -55,7 +55,8 @@ DC_INLINE bool has_same_inputs(const dc_known_spawn *known, const dc_plan *plan,
     if (known->spawn.plan != plan || known->kind == 0 || known->kind != kind_of(plan, live)) {
         return false;
     }
-    if (plan->births.reads_values && memcmp(known->values, live->values, sizeof known->values) != 0) {
+    const void *bits = live->values;
+    if (plan->births.reads_values && memcmp(known->values, bits, sizeof known->values) != 0) {
         return false;
     }
     return !plan->births.reads_aim || (known->aim == aim_of(live) && memcmp(known->orientation, live->pose.orientation,

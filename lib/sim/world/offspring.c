@@ -308,11 +308,14 @@ static bool begin_breeding(breeding *run, dc_world *world, const dc_parentage *p
     if (!now || (plan->emitter->layer & world->view.layers_off)) {
         return false;
     }
-    /* enter_effect sets the rest. */
+    /* Field by field: clearing all of it would cost as much as most batches take. enter_effect sets the scope. */
     run->world = world;
     run->parent = &world->pack->plans[parents->emitter];
     run->plan = plan;
-    run->waiting = 0;
+    run->waiting = run->parent_key_base = 0;
+    run->timing = (dc_timing){0};
+    run->steady_flow = 0;
+    run->known_age = DC_NONE;
     run->known = (litter){0};
     /* Children go to another pool than their parents, whose batch therefore stays where it is. */
     run->parents = parents->batch;

@@ -9,9 +9,11 @@ static uint32_t whole_vectors(uint32_t count) {
 }
 
 /* Enough for `particles` and two more chunks, however they are spread over the emitters, and some slack. With more
- * slack batches move less often, but small pools are for machines that are short of memory. */
-static uint64_t arena_words(const dc_arena *arena, uint32_t particles) {
-    uint64_t slack = DC_MIN(particles / 2, particles > SMALL_POOL ? SMALL_POOL : 512) + particles / 8;
+ * slack batches move less often, but small pools are for machines that are short of memory, and every
+ * profile has the pool of smoke that blocks sight. */
+static uint64_t arena_words(const dc_arena *arena, uint32_t pool, uint32_t particles) {
+    bool is_small = particles <= SMALL_POOL || pool == DC_POOL_SIGHT;
+    uint64_t slack = DC_MIN(particles / 2, is_small ? 512 : SMALL_POOL) + particles / 8;
     /* Each batch that has a place is rounded up to whole vectors. Far less of that is used than could be, so it serves
      * as the slack too. */
     uint64_t rounding = DC_MIN(arena->columns, (uint64_t)(particles + DC_CHUNK + 1) * arena->widest) * (DC_WIDEST - 1);
@@ -76,7 +78,8 @@ bool dc_store_init(dc_store *store, const dc_allocator *allocator, const dc_pack
         arena->capacity = DC_MIN(capacity, MOST_PARTICLES);
         arena->placed = list;
         list += arena->emitters;
-        uint64_t size = arena->grows ? (uint64_t)FIRST_UNLIMITED * arena->widest : arena_words(arena, arena->capacity);
+        uint64_t size =
+            arena->grows ? (uint64_t)FIRST_UNLIMITED * arena->widest : arena_words(arena, pool, arena->capacity);
         if (!size_arena(store, arena, size)) {
             return false;
         }
@@ -94,7 +97,7 @@ bool dc_store_widen(dc_store *store, const dc_pack *pack) {
                 wanted.columns += pack->plans[i].columns;
             }
         }
-        uint64_t size = arena->grows ? 0 : arena_words(&wanted, arena->capacity);
+        uint64_t size = arena->grows ? 0 : arena_words(&wanted, pool, arena->capacity);
         if (size > arena->size && !size_arena(store, arena, size)) {
             return false;
         }
@@ -312,7 +315,7 @@ static uint32_t *find_gap(dc_store *store, dc_arena *arena, uint64_t size) {
     return best || size > arena->size - arena->top ? best : start;
 }
 
-/* To the end, or else to a gap. False if there is no room in either. */
+/* False if no gap has room, nor the end. */
 static bool move_elsewhere(dc_store *store, dc_arena *arena, uint32_t emitter, uint32_t stride) {
     uint64_t size = (uint64_t)stride * columns_of(store, emitter);
     uint32_t *gap = find_gap(store, arena, size);
