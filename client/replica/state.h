@@ -13,7 +13,7 @@
 #define DC_MOST_PATIENCE 5.0 /* seconds for which a prediction waits */
 
 enum { DC_MAX_PREDICTIONS = 256, DC_TRAIL_TICKS = 2048, DC_OP_CAMERA = DC_OP_COUNT };
-enum { DC_MOST_SAVED = 4, DC_WIDEST_SPACING = 40, DC_HELD_TICKS = 128 };
+enum { DC_MOST_SAVED = 4, DC_WIDEST_SPACING = 60, DC_HELD_TICKS = 128 };
 
 /* A command, or a change of camera, that some world has not had yet. */
 typedef struct dc_pending {

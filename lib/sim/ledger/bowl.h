@@ -53,9 +53,12 @@ static inline int32_t dc_bowl_height(const dc_bowl *bowl, uint32_t cell_x, uint3
     const float rim = 4.0F * DC_RIM_HEIGHT / ((outer - 1.0F) * (outer - 1.0F));
     float dx = (float)((int32_t)(cell_x * 64U + 32U) - (int32_t)bowl->x);
     float dz = (float)((int32_t)(cell_z * 64U + 32U) - (int32_t)bowl->z);
-    float q = dc_minf(dx * (bowl->xx * dx + bowl->xz * dz) + bowl->zz * dz * dz, outer);
+    float q = dx * (bowl->xx * dx + bowl->xz * dz) + bowl->zz * dz * dz;
     float rough = 0.85F + (float)(int32_t)(dc_bowl_noise(bowl, cell_x, cell_z) >> 24) * (0.15F / 255.0F);
-    float profile = (q - 1.0F) * (q < 1.0F ? 1.0F : (outer - q) * rim);
+    /* Branches here would often be mispredicted, and keep compilers from working out several cells at once. */
+    uint32_t in_bowl = 0U - (q < 1.0F);
+    uint32_t on_rim = (0U - (q < outer)) & ~in_bowl;
+    float profile = (q - 1.0F) * dc_from_bits((dc_bits(1.0F) & in_bowl) | (dc_bits((outer - q) * rim) & on_rim));
     return (int32_t)(profile * rough * bowl->depth);
 }
 

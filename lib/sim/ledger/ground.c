@@ -51,14 +51,25 @@ bool dc_ground_reserve(dc_ground *ground, const dc_allocator *allocator, size_t 
 /* Adds the bowl to cells x0..x1 of one row of a tile. Returns what goes into the digest. */
 static uint64_t dent_row(dc_grid *grid, dc_tile *tile, const dc_bowl *shape, const uint32_t x[2], uint32_t z,
                          int sign) {
+    enum { AT_ONCE = 4 };
+    int32_t heights[DC_TILE_SIDE + AT_ONCE];
+    uint32_t noises[DC_TILE_SIDE + AT_ONCE];
+    const uint32_t count = x[1] - x[0] + 1;
+    for (size_t first = 0; first < count; first += AT_ONCE) {
+        for (size_t i = 0; i < AT_ONCE; i++) {
+            uint32_t cell = x[0] + (uint32_t)first + (uint32_t)i;
+            heights[first + i] = dc_bowl_height(shape, cell, z);
+            noises[first + i] = dc_bowl_noise(shape, cell, z);
+        }
+    }
+    int32_t *sums = &tile->cells[dc_place_in_tile(x[0], z)];
     uint64_t digest = 0;
     int32_t top = grid->top;
-    for (uint32_t cell = x[0]; cell <= x[1]; cell++) {
-        int32_t height = dc_bowl_height(shape, cell, z) * sign;
-        int32_t *sum = &tile->cells[dc_place_in_tile(cell, z)];
-        *sum += height;
-        top = DC_MAX(top, *sum);
-        digest += (uint64_t)(int64_t)height * dc_bowl_noise(shape, cell, z);
+    for (uint32_t i = 0; i < count; i++) {
+        int32_t height = heights[i] * sign;
+        sums[i] += height;
+        top = DC_MAX(top, sums[i]);
+        digest += (uint64_t)(int64_t)height * noises[i];
     }
     grid->top = top;
     return digest;
