@@ -35,7 +35,7 @@ static run begin(contender of, filling fills) {
     dc_world_def def;
     of.library->world_def_init(&def, sizeof def);
     def.pack = of.pack;
-    def.view.kernel = dc_kernel_available(DC_KERNEL_AVX2) ? DC_KERNEL_AVX2 : DC_KERNEL_BEST;
+    def.view.kernel = scene_usual_kernel();
     dc_profile_preset(&def.view.profile, "high");
     scene_require(of.library->world_create(&def, &made.world, &error), &error);
     if (fills != NO_FILL) {

@@ -36,15 +36,10 @@ static bool build_as(const char *name, const char *flags) {
     return system(command) == 0;
 }
 
-/* The targets are for AVX2, which most players have. */
-static dc_kernel usual_kernel(void) {
-    return dc_kernel_available(DC_KERNEL_AVX2) ? DC_KERNEL_AVX2 : DC_KERNEL_BEST;
-}
-
 /* The limit is the same loop in vectors as wide as that kernel's. */
 static bool build_yardstick(void) {
     return access(BENCH_SHARED "/yardstick/fountain.c", R_OK) == 0 && build_as("plain", "-DW=1 -fno-tree-vectorize") &&
-           build_as("limit", usual_kernel() == DC_KERNEL_AVX2 ? "-DW=8 -mavx2 -mpopcnt" : "-DW=4");
+           build_as("limit", scene_usual_kernel() == DC_KERNEL_AVX2 ? "-DW=8 -mavx2 -mpopcnt" : "-DW=4");
 }
 
 static double run_yardstick(const char *name, uint32_t alive) {
@@ -94,7 +89,7 @@ static result measure(const dc_pack *pack, uint32_t alive, dc_kernel kernel, boo
     for (size_t round = 0; round < rounds; round++) {
         ours[round] = time_ticks(world, alive);
         plain[round] = with_yardstick ? run_yardstick("plain", alive) : 0;
-        limit[round] = with_yardstick && kernel == usual_kernel() ? run_yardstick("limit", alive) : 0;
+        limit[round] = with_yardstick && kernel == scene_usual_kernel() ? run_yardstick("limit", alive) : 0;
         gain[round] = plain[round] / ours[round];
         limit_gain[round] = limit[round] > 0 ? plain[round] / limit[round] : 0;
     }
@@ -123,7 +118,8 @@ static void compare_formats(const dc_pack *pack) {
     dc_pack *old = NULL;
     dc_error error;
     scene_require(dc_pack_cut_back(pack, NULL, &old, &error), &error);
-    dc_world *worlds[2] = {start_fountain(old, 4000, usual_kernel()), start_fountain(pack, 4000, usual_kernel())};
+    dc_world *worlds[2] = {start_fountain(old, 4000, scene_usual_kernel()),
+                           start_fountain(pack, 4000, scene_usual_kernel())};
     double ratios[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         double before = time_ticks(worlds[0], 4000);
@@ -140,17 +136,17 @@ void bench_fountain(void) {
     dc_pack *pack = scene_pack(fountain_recipe, true);
     bool yardstick = build_yardstick();
     bench_table("The fountain");
-    result small = measure(pack, 4000, usual_kernel(), yardstick);
+    result small = measure(pack, 4000, scene_usual_kernel(), yardstick);
     report("4,000 particles", small, 3.5);
     compare_formats(pack);
-    report("100,000 particles", measure(pack, 100000, usual_kernel(), yardstick), 3.5);
-    result large = measure(pack, 1000000, usual_kernel(), yardstick);
+    report("100,000 particles", measure(pack, 100000, scene_usual_kernel(), yardstick), 3.5);
+    result large = measure(pack, 1000000, scene_usual_kernel(), yardstick);
     report("1,000,000 particles", large, 2.2);
     bench_row("memory at 1,000,000", large.bytes, "bytes a particle", BENCH_AT_MOST, 64, "all that the world holds");
     for (int kernel = DC_KERNEL_SCALAR; kernel < DC_KERNEL_COUNT; kernel++) {
         char name[64];
         snprintf(name, sizeof name, "4,000 on the %s kernel", dc_kernel_name((dc_kernel)kernel));
-        if (dc_kernel_available((dc_kernel)kernel) && (dc_kernel)kernel != usual_kernel()) {
+        if (dc_kernel_available((dc_kernel)kernel) && (dc_kernel)kernel != scene_usual_kernel()) {
             report(name, measure(pack, 4000, (dc_kernel)kernel, yardstick), 0);
         }
     }

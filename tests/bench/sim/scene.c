@@ -29,6 +29,10 @@ dc_pack *scene_pack(const char *patch, bool alone) {
     return pack;
 }
 
+dc_kernel scene_usual_kernel(void) {
+    return dc_kernel_available(DC_KERNEL_AVX2) ? DC_KERNEL_AVX2 : DC_KERNEL_BEST;
+}
+
 dc_world *scene_world(const dc_pack *pack, const dc_profile *profile, dc_kernel kernel) {
     dc_world_def def;
     dc_world_def_init(&def, sizeof def);
@@ -44,7 +48,7 @@ dc_world *scene_world(const dc_pack *pack, const dc_profile *profile, dc_kernel 
 dc_world *scene_world_of(const dc_pack *pack, const char *profile) {
     dc_profile sizes;
     dc_profile_preset(&sizes, profile);
-    return scene_world(pack, &sizes, DC_KERNEL_BEST);
+    return scene_world(pack, &sizes, scene_usual_kernel());
 }
 
 void scene_apply(dc_world *world, dc_command command) {

@@ -10,6 +10,9 @@ void scene_require(dc_status status, const dc_error *error);
 
 /* The built-in catalogue with this patch, which may be NULL; or, with `alone`, only the patch's effects. */
 dc_pack *scene_pack(const char *patch, bool alone);
+
+/* The targets are for AVX2, which most players have. scene_world_of uses it too. */
+dc_kernel scene_usual_kernel(void);
 dc_world *scene_world(const dc_pack *pack, const dc_profile *profile, dc_kernel kernel);
 dc_world *scene_world_of(const dc_pack *pack, const char *profile);
 void scene_apply(dc_world *world, dc_command command);

@@ -6,6 +6,7 @@
 #include "lib/base/support.h"
 #include "tests/bench/sim/scene.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -72,6 +73,38 @@ static double time_between_cores(const dc_tasks *threads) {
     return game.seconds;
 }
 
+static int cores[2];
+
+static bool find_two_cores(void) {
+    cpu_set_t allowed;
+    int found = 0;
+    for (int core = 0; found < 2 && core < CPU_SETSIZE && sched_getaffinity(0, sizeof allowed, &allowed) == 0; core++) {
+        cores[found] = core;
+        found += CPU_ISSET(core, &allowed) != 0;
+    }
+    return found == 2;
+}
+
+static void keep_to_core(int core) {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(core, &one);
+    if (sched_setaffinity(0, sizeof one, &one) != 0) {
+        perror("cannot choose a core");
+        exit(1);
+    }
+}
+
+/* Some kernels pack a virtual machine's threads on to one core, so each is given its own, as a game's workers are. The
+ * pool starts its thread with the first task, on the caller's core. */
+static dc_tasks open_two_threads(void) {
+    dc_tasks threads = dc_threads_open(2);
+    keep_to_core(cores[1]);
+    time_between_cores(&threads);
+    keep_to_core(cores[0]);
+    return threads;
+}
+
 /* Each is the fountain, in an effect of its own. */
 static dc_pack *bake_fountains(void) {
     static char text[MOST_EMITTERS * 512];
@@ -94,6 +127,7 @@ static subject open_subject(const dc_pack *pack, uint32_t alive, uint32_t emitte
     dc_world_def_init(&def, sizeof def);
     def.pack = pack;
     def.tasks = tasks;
+    def.view.kernel = scene_usual_kernel();
     def.view.profile = (dc_profile){{0}};
     def.view.profile.capacity[DC_POOL_NORMAL] = alive + alive / 64 + 64;
     scene_require(dc_world_create(&def, &made.world, &error), &error);
@@ -139,19 +173,50 @@ static double time_rounds(const subject *of, work_kind kind, uint32_t rounds) {
     return (bench_wall_seconds() - start) / rounds;
 }
 
+/* Two worlds that share nothing, each on a thread of its own. That shows how much of a second core there is to have. */
+typedef struct separate_work {
+    subject subjects[2];
+    work_kind kind;
+    uint32_t rounds;
+} separate_work;
+
+static void work_separately(int item, int end, uint32_t worker, void *context) {
+    (void)end, (void)worker;
+    const separate_work *work = context;
+    time_rounds(&work->subjects[item], work->kind, work->rounds);
+}
+
+static double time_separately(const dc_tasks *threads, separate_work *work) {
+    double start = bench_wall_seconds();
+    threads->enqueue(work_separately, 2, 1, work, threads->user);
+    return (bench_wall_seconds() - start) / (2 * work->rounds);
+}
+
+static void close_subjects(const subject *subjects, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        dc_drawer_destroy(subjects[i].drawer);
+        dc_world_destroy(subjects[i].world);
+    }
+}
+
 static void compare(const char *workload, const dc_pack *pack, uint32_t alive, uint32_t emitters, work_kind kind,
                     double target) {
     double saved = 0;
-    dc_tasks threads = dc_threads_open(2);
+    dc_tasks threads = open_two_threads();
     subject subjects[] = {
         open_subject(pack, alive, emitters, (dc_tasks){0}), open_subject(pack, alive, emitters, threads),
         open_subject(pack, alive, emitters, (dc_tasks){.enqueue = run_as_if_on_two, .user = &saved, .workers = 2})};
     uint32_t rounds = TICKS_OF_100000 * 100000 / alive;
-    double alone[PAIRS], ratios[PAIRS], limits[PAIRS], distances[PAIRS];
+    separate_work apart = {
+        {open_subject(pack, alive, emitters, (dc_tasks){0}), open_subject(pack, alive, emitters, (dc_tasks){0})},
+        kind,
+        rounds};
+    double alone[PAIRS], ratios[PAIRS], limits[PAIRS], separate[PAIRS], distances[PAIRS];
     for (int pair = 0; pair < PAIRS; pair++) {
         alone[pair] = time_rounds(&subjects[0], kind, rounds);
         ratios[pair] = alone[pair] / time_rounds(&subjects[1], kind, rounds);
         distances[pair] = time_between_cores(&threads);
+        separate[pair] = alone[pair] / time_separately(&threads, &apart);
         saved = 0;
         double whole = time_rounds(&subjects[2], kind, rounds);
         limits[pair] = alone[pair] / (whole - saved / rounds);
@@ -161,22 +226,17 @@ static void compare(const char *workload, const dc_pack *pack, uint32_t alive, u
         exit(1);
     }
     bench_row(workload, bench_median(ratios, PAIRS), "times as fast", target > 0 ? BENCH_AT_LEAST : BENCH_NO_TARGET,
-              target, "%.1f us on one; its critical path allows %.2f; %.0f ns between the cores; median of %d pairs",
-              bench_median(alone, PAIRS) * 1e6, bench_median(limits, PAIRS), bench_median(distances, PAIRS) * 1e9,
-              PAIRS);
-    for (size_t i = 0; i < DC_COUNT(subjects); i++) {
-        dc_drawer_destroy(subjects[i].drawer);
-        dc_world_destroy(subjects[i].world);
-    }
+              target, "%.1f us on one; critical path %.2f; separate worlds %.2f; %.0f ns between the cores",
+              bench_median(alone, PAIRS) * 1e6, bench_median(limits, PAIRS), bench_median(separate, PAIRS),
+              bench_median(distances, PAIRS) * 1e9);
+    close_subjects(subjects, DC_COUNT(subjects));
+    close_subjects(apart.subjects, DC_COUNT(apart.subjects));
     dc_threads_close(&threads);
 }
 
 int main(void) {
     bench_table("Two threads against one");
-    dc_tasks cores = dc_threads_open(0);
-    bool has_two = cores.workers >= 2;
-    dc_threads_close(&cores);
-    if (!has_two) {
+    if (!find_two_cores()) {
         bench_skip("100,000 particles", "there is only one core");
         return 0;
     }
