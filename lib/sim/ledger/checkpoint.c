@@ -224,14 +224,15 @@ static void tell_state(walk *w, const dc_ledger *ledger) {
     tell_level(w, &ledger->layout);
     /* Format 1 keeps no shock whose front has stopped. */
     dc_shock shocks[DC_MAX_SHOCKS];
-    head.shock_count = 0;
+    uint32_t kept = 0;
     for (const dc_shock *shock = ledger->shocks; shock < ledger->shocks + ledger->head.shock_count; shock++) {
         if (since_format(w, 2) || head.tick - shock->start < shock->ticks) {
-            shocks[head.shock_count++] = *shock;
+            shocks[kept++] = *shock;
         }
     }
+    head.shock_count = kept;
     walk_head(w, &head);
-    for (uint32_t i = 0; i < head.shock_count; i++) {
+    for (uint32_t i = 0; i < kept; i++) {
         walk_shock(w, &shocks[i]);
     }
     dc_digs digs;
