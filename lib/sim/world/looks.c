@@ -1,8 +1,9 @@
 /* The columns of size and colour. For most emitters a step leaves them stale, since drawing works out its own for the
  * moment that it shows. The first reader of a tick fills them, unless it was expected: see looks.h. Only a reader
- * writes to a const world, and drawers, which may be at work on other threads, never read what it writes.
+ * writes to a const world. Other readers wait for it, and drawers on other threads never read what it writes.
  *
  * An event's `color` multiplies the result, so a match with no coloured effect pays nothing for it. */
+#include "lib/base/shared_word.h"
 #include "lib/base/support.h"
 #include "lib/sim/world/world_state.h"
 
@@ -39,7 +40,6 @@ void dc_world_tint(dc_world *world) {
     }
 }
 
-/* Only finished colours reach the columns, so that two readers who fill them at once write the same words. */
 static void store_tinted_looks(const dc_world *world, const dc_plan *plan, const dc_batch *batch) {
     dc_between looks;
     for (uint32_t first = 0; first < batch->count; first += DC_BETWEEN_COUNT) {
@@ -62,16 +62,18 @@ void dc_world_store_looks(const dc_world *world, uint32_t emitter, const dc_batc
 void dc_world_need_looks(const dc_world *world, uint32_t emitter) {
     if (world->workers.awake || world->store.batches[emitter].count >= DC_VAST) {
         uint32_t tick = world->ledger->head.tick;
-        world->workers.readers.notes[emitter].read_at[tick % 2] = tick;
-        ((dc_world *)world)->workers.readers.any = true;
+        dc_shared_write(&world->workers.readers.notes[emitter].read_at[tick % 2], tick);
+        dc_shared_write(&((dc_world *)world)->workers.readers.any, 1);
     }
-    if (world->pack->plans[emitter].stores_look || world->store.has_looks[emitter]) {
-        return;
+    uint32_t *state = &world->store.looks[emitter];
+    while (!world->pack->plans[emitter].stores_look && dc_shared_read(state) != DC_LOOKS_FILLED) {
+        if (dc_shared_change(state, DC_LOOKS_STALE, DC_LOOKS_BEING_FILLED)) {
+            dc_float_mode mode = dc_float_enter();
+            dc_world_store_looks(world, emitter, &world->store.batches[emitter]);
+            dc_float_leave(mode);
+            dc_shared_write(state, DC_LOOKS_FILLED);
+        }
     }
-    dc_float_mode mode = dc_float_enter();
-    dc_world_store_looks(world, emitter, &world->store.batches[emitter]);
-    dc_float_leave(mode);
-    world->store.has_looks[emitter] = true;
 }
 
 /* ---- For a reader who is expected ---- */
@@ -139,7 +141,7 @@ void dc_world_finish_looks(dc_world *world) {
             if (note->born != born_on_this_thread(world)) {
                 store_newborn_looks(world, emitter);
             }
-            world->store.has_looks[emitter] = true;
+            world->store.looks[emitter] = DC_LOOKS_FILLED;
         } else if (workers->awake && is_expected(world, emitter, world->ledger->head.tick - 1)) {
             workers->moves[unstored++] = (dc_move){.emitter = emitter, .packing = DC_PACK_AT_START};
         }
@@ -148,5 +150,5 @@ void dc_world_finish_looks(dc_world *world) {
         dc_workers_store_looks(world, unstored);
     }
     workers->readers.round++;
-    workers->readers.any = false;
+    workers->readers.any = 0;
 }

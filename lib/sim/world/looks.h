@@ -14,7 +14,7 @@ typedef struct dc_look_note {
 typedef struct dc_readers {
     dc_look_note *notes; /* by emitter. NULL in a world that has no threads and no room for a vast batch */
     uint32_t round;      /* counts the steps that followed a reading */
-    bool any;            /* since the last step */
+    uint32_t any;        /* 1 if there has been one since the last step */
 } dc_readers;
 
 /* False if the allocator refuses. */

@@ -49,8 +49,8 @@ bool dc_store_init(dc_store *store, const dc_allocator *allocator, const dc_pack
     store->arena_count = DC_POOL_COUNT;
     store->batches = dc_allocate(allocator, emitters, sizeof *store->batches);
     store->lists = dc_allocate(allocator, (size_t)3 * emitters, sizeof *store->lists);
-    store->has_looks = dc_allocate(allocator, emitters, sizeof *store->has_looks);
-    if (!store->batches || !store->lists || !store->has_looks) {
+    store->looks = dc_allocate(allocator, emitters, sizeof *store->looks);
+    if (!store->batches || !store->lists || !store->looks) {
         return false;
     }
     for (uint32_t i = 0; i < emitters; i++) {
@@ -112,13 +112,13 @@ void dc_store_free(dc_store *store) {
     }
     dc_release(store->allocator, store->batches);
     dc_release(store->allocator, store->lists);
-    dc_release(store->allocator, store->has_looks);
+    dc_release(store->allocator, store->looks);
     dc_release(store->allocator, store->parents);
 }
 
 size_t dc_store_bytes(const dc_store *store) {
     size_t bytes = store->pack->tables.emitters_count *
-                       (sizeof *store->batches + 3 * sizeof *store->lists + sizeof *store->has_looks) +
+                       (sizeof *store->batches + 3 * sizeof *store->lists + sizeof *store->looks) +
                    store->generations * sizeof *store->parents;
     for (uint32_t pool = 0; pool < store->arena_count; pool++) {
         bytes += (store->arenas[pool].size + DC_WIDEST) * 4 + ALIGNMENT;

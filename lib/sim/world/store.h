@@ -22,13 +22,16 @@ typedef struct dc_arena {
     bool has_far; /* false if it surely has no far particle */
 } dc_arena;
 
+/* Of an emitter's columns of size and colour. A reader fills them, and a change to its particles makes them stale. */
+typedef enum dc_looks_state { DC_LOOKS_STALE, DC_LOOKS_BEING_FILLED, DC_LOOKS_FILLED } dc_looks_state;
+
 typedef struct dc_store {
     const dc_allocator *allocator;
     const dc_pack *pack;
     dc_batch *batches;       /* by emitter; with no place, `words` is NULL */
     uint32_t *lists;         /* behind the arenas' `placed` */
     uint32_t *ranks, *nexts; /* scratch for dc_store_evict */
-    bool *has_looks;         /* by emitter: a reader has filled its columns of size and colour since they changed */
+    uint32_t *looks;         /* by emitter, a dc_looks_state */
     dc_parents *parents;     /* scratch for each generation, since a birth can cause the next */
     dc_arena arenas[DC_MOST_ARENAS];
     uint32_t arena_count, generations;

@@ -292,6 +292,6 @@ void dc_workers_store_looks(dc_world *world, uint32_t count) {
     dc_cut_into_items(world, workers->moves, count, false);
     dc_tasks_run(&workers->tasks, store_looks, workers->item_count, world);
     for (uint32_t i = 0; i < count; i++) {
-        world->store.has_looks[workers->moves[i].emitter] = true;
+        world->store.looks[workers->moves[i].emitter] = DC_LOOKS_FILLED;
     }
 }

@@ -276,7 +276,7 @@ void dc_world_list_spans(dc_world *world) {
     for (const dc_arena *arena = world->store.arenas; arena < world->store.arenas + world->store.arena_count; arena++) {
         for (uint32_t i = 0; arena->count > 0 && i < arena->placed_count; i++) {
             world->spans[count] = arena->placed[i];
-            world->store.has_looks[arena->placed[i]] = false;
+            world->store.looks[arena->placed[i]] = DC_LOOKS_STALE;
             count += world->store.batches[arena->placed[i]].count > 0;
         }
     }

@@ -105,9 +105,9 @@ static void check_vast(const char *effect, dc_kernel kernel) {
         ck_assert_uint_ge(s.world->store.batches[s.world->spans[0]].count, DC_VAST);
     }
     dc_world_step(s.world);
-    ck_assert_msg(s.world->store.has_looks[s.world->spans[0]], "the reader was not expected");
+    ck_assert_msg(s.world->store.looks[s.world->spans[0]] == DC_LOOKS_FILLED, "the reader was not expected");
     dc_world_step(s.world);
-    ck_assert_msg(!s.world->store.has_looks[s.world->spans[0]], "looks were worked out for nobody");
+    ck_assert_msg(s.world->store.looks[s.world->spans[0]] == DC_LOOKS_STALE, "looks were worked out for nobody");
     stage_close(&s);
 }
 

@@ -8,6 +8,7 @@
 #include "tests/unit/threads/scheduler.h"
 
 #include <string.h>
+#include <uv.h>
 
 /* Formats 1 and 2, with sub-emitters, rigs, travel and a level among them. */
 static const char *const goldens[] = {DC_SOURCE_DIR "/tests/golden/features.dcr",
@@ -292,14 +293,14 @@ START_TEST(moves_births_and_the_looks_of_a_reader_take_one_task_a_tick) {
         shuffler.tasks = tick == 0 ? 0 : shuffler.tasks;
         stage_run(&s, 1);
         for (uint32_t span = 0; span < dc_world_span_count(s.world); span++) {
-            ck_assert(tick < 0 || s.world->store.has_looks[s.world->spans[span]]);
+            ck_assert(tick < 0 || s.world->store.looks[s.world->spans[span]] == DC_LOOKS_FILLED);
             dc_world_span(s.world, span, &(dc_span){0});
         }
     }
     /* A second one closes gaps, when a batch that was cut has run out of room. */
     ck_assert_uint_lt(shuffler.tasks, TICKS * 3 / 2);
     stage_run(&s, 2);
-    ck_assert(!s.world->store.has_looks[s.world->spans[0]]);
+    ck_assert_uint_eq(s.world->store.looks[s.world->spans[0]], DC_LOOKS_STALE);
     stage_close(&s);
 }
 END_TEST
@@ -332,6 +333,47 @@ START_TEST(only_a_large_world_wakes_threads_and_its_step_allocates_nothing) {
 }
 END_TEST
 
+typedef struct reader {
+    const dc_world *world;
+    uv_thread_t thread;
+    uint64_t hash;
+} reader;
+
+static void read_looks(void *user) {
+    reader *self = user;
+    dc_span span;
+    for (uint32_t index = 0; dc_world_span(self->world, index, &span); index++) {
+        for (uint32_t i = 0; i < span.count; i++) {
+            self->hash = dc_mix64(self->hash, (uint64_t)dc_bits(span.size[i]) << 32 | span.blue_alpha[i]);
+        }
+    }
+}
+
+START_TEST(threads_may_read_one_span_at_once) {
+    stage s = stage_open(fountain);
+    pair both;
+    open_pair(&both, 0, dc_world_ledger(s.world), "unlimited");
+    play(&both, 0, 0, 2000);
+    for (int tick = 0; tick < 20; tick++) {
+        run(&both, 1);
+        reader alone = {both.worlds[0]};
+        read_looks(&alone);
+        ck_assert_uint_ne(alone.hash, 0);
+        /* Only in every other tick, so that the step never fills the columns for them. */
+        reader together[3] = {{both.worlds[1]}, {both.worlds[1]}, {both.worlds[1]}};
+        for (size_t i = 0; tick % 2 == 0 && i < DC_COUNT(together); i++) {
+            ck_assert_int_eq(uv_thread_create(&together[i].thread, read_looks, &together[i]), 0);
+        }
+        for (size_t i = 0; tick % 2 == 0 && i < DC_COUNT(together); i++) {
+            uv_thread_join(&together[i].thread);
+            ck_assert_uint_eq(together[i].hash, alone.hash);
+        }
+    }
+    close_pair(&both);
+    stage_close(&s);
+}
+END_TEST
+
 static TCase *case_of_lenders(const char *name, int first, int end) {
     TCase *tests = tcase_create(name);
     tcase_add_loop_test(tests, crowds_of_every_feature_step_and_fill_the_same, GOLDENS * first, GOLDENS * end);
@@ -348,6 +390,8 @@ Suite *test_suite(void) {
     tcase_add_test(shuffled, only_a_large_world_wakes_threads_and_its_step_allocates_nothing);
     tcase_add_test(shuffled, moves_births_and_the_looks_of_a_reader_take_one_task_a_tick);
     suite_add_tcase(suite, shuffled);
-    suite_add_tcase(suite, case_of_lenders("real", 0, 1));
+    TCase *real = case_of_lenders("real", 0, 1);
+    tcase_add_test(real, threads_may_read_one_span_at_once);
+    suite_add_tcase(suite, real);
     return suite;
 }

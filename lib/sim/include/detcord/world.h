@@ -208,8 +208,8 @@ DC_API const dc_notice *dc_world_notices(const dc_world *world, uint32_t *count)
 DC_API void dc_world_clear_notices(dc_world *world);
 
 /* The pools as they are stored, with no copying. Weather is not among them, and hidden effects are. The first call
- * for a span after a step works out its sizes and colours, so ask only for those that you read. Drawers may be reading
- * the world meanwhile. */
+ * for a span after a step works out its sizes and colours, so ask only for those that you read. Drawers and other
+ * threads may be reading the world meanwhile. */
 DC_API uint32_t dc_world_span_count(const dc_world *world);
 DC_API bool dc_world_span(const dc_world *world, uint32_t index, dc_span *span);
 
