@@ -7,6 +7,7 @@
 #include "tests/unit/sim/stage.h"
 #include "tests/unit/threads/scheduler.h"
 
+#include <stdatomic.h>
 #include <string.h>
 #include <uv.h>
 
@@ -335,12 +336,15 @@ END_TEST
 
 typedef struct reader {
     const dc_world *world;
+    atomic_uint *absent; /* readers that have yet to start */
     uv_thread_t thread;
     uint64_t hash;
 } reader;
 
 static void read_looks(void *user) {
     reader *self = user;
+    for (--*self->absent; *self->absent > 0;) {
+    }
     dc_span span;
     for (uint32_t index = 0; dc_world_span(self->world, index, &span); index++) {
         for (uint32_t i = 0; i < span.count; i++) {
@@ -356,11 +360,13 @@ START_TEST(threads_may_read_one_span_at_once) {
     play(&both, 0, 0, 2000);
     for (int tick = 0; tick < 20; tick++) {
         run(&both, 1);
-        reader alone = {both.worlds[0]};
+        atomic_uint absent = 1;
+        reader alone = {both.worlds[0], &absent};
         read_looks(&alone);
         ck_assert_uint_ne(alone.hash, 0);
         /* Only in every other tick, so that the step never fills the columns for them. */
-        reader together[3] = {{both.worlds[1]}, {both.worlds[1]}, {both.worlds[1]}};
+        reader together[] = {{both.worlds[1], &absent}, {both.worlds[1], &absent}};
+        absent = DC_COUNT(together);
         for (size_t i = 0; tick % 2 == 0 && i < DC_COUNT(together); i++) {
             ck_assert_int_eq(uv_thread_create(&together[i].thread, read_looks, &together[i]), 0);
         }
