@@ -359,7 +359,9 @@ START_TEST(threads_may_read_one_span_at_once) {
     open_pair(&both, 0, dc_world_ledger(s.world), "unlimited");
     play(&both, 0, 0, 2000);
     for (int tick = 0; tick < 20; tick++) {
-        run(&both, 1);
+        dc_world_step(both.worlds[0]);
+        dc_world_step(both.worlds[1]);
+        ck_assert_uint_eq(both.worlds[1]->store.looks[0], DC_LOOKS_STALE);
         atomic_uint absent = 1;
         reader alone = {both.worlds[0], &absent};
         read_looks(&alone);
@@ -375,6 +377,7 @@ START_TEST(threads_may_read_one_span_at_once) {
             ck_assert_uint_eq(together[i].hash, alone.hash);
         }
     }
+    run(&both, 1);
     close_pair(&both);
     stage_close(&s);
 }
