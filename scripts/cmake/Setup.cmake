@@ -94,8 +94,9 @@ function(dc_kernels pattern)
         set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS
                      -fno-sanitize=null,alignment,pointer-overflow,object-size)
         if(DETCORD_FUZZ)
-            # Its few branches teach a fuzzer nothing.
-            set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link)
+            # Its few branches teach a fuzzer nothing. scripts/fuzz chooses how far it is optimised.
+            set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=fuzzer-no-link
+                         ${DETCORD_FUZZ_KERNELS})
         endif()
     endif()
 endfunction()
