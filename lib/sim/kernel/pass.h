@@ -44,9 +44,13 @@ INLINE bool is_in_the_middle(const pass *run) {
 }
 
 /* One signed comparison, which the top bits turn into an unsigned one. */
-INLINE vm valid_lanes(const pass *run) {
+INLINE vm lanes_among(ptrdiff_t index, uint32_t count) {
     const uint32_t top = 0x80000000U;
-    return words_less(lane_numbers() + ((uint32_t)(run->from - run->start) ^ top), splat_word(run->count ^ top));
+    return words_less(lane_numbers() + ((uint32_t)index ^ top), splat_word(count ^ top));
+}
+
+INLINE vm valid_lanes(const pass *run) {
+    return lanes_among(run->from - run->start, run->count);
 }
 
 /* The lanes beyond either end of a batch hold stale words, which as floats could be anything. */
@@ -123,7 +127,7 @@ INLINE void fetch_ahead(const pass *run, size_t stride) {
 typedef struct row {
     uint32_t *from;
     const uint32_t *end;
-    vu index, count; /* with their top bits flipped, as in valid_lanes */
+    vu index, count; /* with their top bits flipped, as in lanes_among */
 } row;
 
 INLINE row begin_row(const dc_batch *batch) {
@@ -143,8 +147,7 @@ INLINE void next_in_row(row *run) {
 enum { MARKED_TOGETHER = 32 };
 
 INLINE vm valid_at(const dc_batch *batch, const uint32_t *from) {
-    const uint32_t top = 0x80000000U;
-    return words_less(lane_numbers() + ((uint32_t)(from - dc_words(batch, 0)) ^ top), splat_word(batch->count ^ top));
+    return lanes_among(from - dc_words(batch, 0), batch->count);
 }
 
 INLINE vm valid_in_row(const row *run) {

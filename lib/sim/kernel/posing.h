@@ -303,7 +303,7 @@ DC_NOINLINE static void advance_with_extras(const dc_plan *plan, const dc_scene 
     if (plan->last_look) {
         keep_for_drawing(plan, batch);
     }
-    (plan->pose || plan->painted ? advance_with_rig : advance_and_collide)(plan, scene, batch, packing);
+    (dc_has_rig_pass(plan) ? advance_with_rig : advance_and_collide)(plan, scene, batch, packing);
 }
 
 static void advance_any(const dc_plan *plan, const dc_scene *scene, dc_batch *batch, dc_packing packing) {

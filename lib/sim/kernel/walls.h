@@ -79,7 +79,7 @@ struct dc_box_cache {
 
 /* Its particles are also moved between steps, by a rig or with their effect, and may then be outside their boxes. */
 static inline bool dc_leaves_boxes(const dc_plan *plan) {
-    return plan->pose || (plan->emitter->flags & DC_EMITTER_LOCAL);
+    return plan->pose || plan->is_local;
 }
 
 /* A ray with DC_SKIN, in metres from an origin in units. */

@@ -139,6 +139,10 @@ typedef struct dc_plan {
     dc_frame rotation;
 } dc_plan;
 
+static inline bool dc_has_rig_pass(const dc_plan *plan) {
+    return plan->pose || plan->painted;
+}
+
 typedef struct dc_effect_plan {
     uint32_t duration, horizon; /* with its standard values */
     uint32_t last_cue;          /* no cue goes off past this age */

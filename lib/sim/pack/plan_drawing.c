@@ -32,7 +32,7 @@ void dc_plan_drawing(dc_plan *plan) {
     bool posed = plan->pose && emitter->rig;
     bool retraceable = !(plan->features & ~(uint32_t)RETRACEABLE) && plan->damping >= LEAST_DAMPING && !plan->pose;
     /* A parent keeps the same place for its children, unless a rig or its effect moves the one and not the other. */
-    bool has_it = plan->before && !plan->pose && !plan->painted && !(emitter->flags & DC_EMITTER_LOCAL);
+    bool has_it = plan->before && !dc_has_rig_pass(plan) && !plan->is_local;
     bool needs_it = streak || !retraceable;
     plan->last_place = has_it && needs_it ? plan->before : dc_plan_add_columns(plan, needs_it, 3);
     plan->last_look = dc_plan_add_columns(plan, posed || plan->painted, DC_LOOK_COLUMNS);

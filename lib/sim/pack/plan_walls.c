@@ -52,8 +52,7 @@ static void plan_stored_look(dc_plan *plan) {
     bool by_speed = look->size_by_speed.curve.keys.count || look->color_by_speed.curve.keys.count ||
                     look->heat_by_speed.curve.keys.count;
     bool lands = plan->emitter->motion.ground == DC_GROUND_LAND || plan->walls == DC_WALLS_LAND;
-    plan->stores_size = plan->stores_look =
-        by_speed || lands || plan->pose || plan->painted || plan->pool == DC_POOL_SIGHT;
+    plan->stores_size = plan->stores_look = by_speed || lands || dc_has_rig_pass(plan) || plan->pool == DC_POOL_SIGHT;
 }
 
 static void plan_smoke(dc_pack *pack) {

@@ -33,20 +33,24 @@ void dc_world_spawn(dc_world *world, const dc_spawn *spawn) {
     dc_world_add_particles(world, spawn);
 }
 
+void dc_take_chunk(dc_spawn *spawn, const dc_births *births, dc_thinning *thin, uint32_t *ids) {
+    spawn->count = DC_MIN(thin->shown, DC_CHUNK);
+    spawn->next_id = births->first + thin->place;
+    if (spawn->ids) {
+        dc_thinning_take(thin, births, spawn->count, ids);
+    } else {
+        thin->place += spawn->count;
+        thin->shown -= spawn->count;
+    }
+}
+
 void dc_world_bear_chunks(dc_world *world, const dc_births *births, dc_thinning *thin, bool budgeted) {
     dc_spawn spawn;
     dc_spawn_prepare_due(&spawn, world->ledger, births);
     spawn.scene = &world->scene;
     spawn.ids = dc_thinning_is_consecutive(thin) ? NULL : world->ids;
     while (thin->shown > 0) {
-        spawn.count = DC_MIN(thin->shown, DC_CHUNK);
-        spawn.next_id = births->first + thin->place;
-        if (spawn.ids) {
-            dc_thinning_take(thin, births, spawn.count, world->ids);
-        } else {
-            thin->place += spawn.count;
-            thin->shown -= spawn.count;
-        }
+        dc_take_chunk(&spawn, births, thin, world->ids);
         if (births->early) {
             dc_world_spawn_early(world, &spawn, births->early);
         } else {
@@ -66,7 +70,7 @@ static void note_crowding(dc_world *world, uint32_t emitter) {
 
 /* Children use up the tick's budget, which is spent in the order of play. A rig numbers its particles as they come. */
 static bool can_wait(const dc_plan *plan) {
-    return !plan->births.breeds_at_birth && !plan->pose && !plan->painted;
+    return !plan->births.breeds_at_birth && !dc_has_rig_pass(plan);
 }
 
 /* Leaves out the first parents of a large burst, as far as the later ones fill their pool and their children's. */
@@ -160,7 +164,7 @@ DC_NOINLINE static void bear_any(dc_world *world, const dc_births *births) {
     if (can_wait(plan) || world->workers.put_off_end > 0) {
         dc_world_flush_births(world);
     }
-    if (!can_wait(plan) && thin.shown > DC_CHUNK && !births->early && !plan->pose && !plan->painted) {
+    if (!can_wait(plan) && thin.shown > DC_CHUNK && !births->early && !dc_has_rig_pass(plan)) {
         pass_over_doomed_families(world, births, &thin);
     }
     dc_world_bear_chunks(world, births, &thin, false);
@@ -168,10 +172,7 @@ DC_NOINLINE static void bear_any(dc_world *world, const dc_births *births) {
 
 /* Inside `bear`, gcc would take this for a rare case and make it small and slow. */
 DC_NOINLINE static void queue_all(dc_world *world, const dc_plan *plan, const dc_births *births) {
-    dc_thinning *thin = queue_births(world, plan, births, births->count);
-    static const dc_thinning all = {.stride = 1, .threshold = UINT32_MAX};
-    memcpy(thin, &all, sizeof all);
-    thin->shown = births->count;
+    *queue_births(world, plan, births, births->count) = dc_thinning_of_all(births->count);
 }
 
 /* Most calls are for a flame or two, which are all shown and can wait. */

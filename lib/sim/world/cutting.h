@@ -6,10 +6,6 @@
 
 enum { DC_MOST_WEIGHT = 16 }; /* of one particle, in plain ones */
 
-static inline bool dc_has_rig_pass(const dc_plan *plan) {
-    return plan->pose || plan->painted;
-}
-
 /* A rough cost of moving the emitter's batch, in plain particles. */
 static inline uint64_t dc_work_of(const dc_world *world, uint32_t emitter) {
     const dc_plan *plan = &world->pack->plans[emitter];

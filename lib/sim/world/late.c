@@ -51,7 +51,7 @@ static bool can_run_alone(const dc_pack *pack, uint32_t effect) {
     dc_slice emitters = pack->tables.effects[effect].emitters;
     for (const dc_plan *plan = pack->plans + emitters.first; plan < pack->plans + emitters.first + emitters.count;
          plan++) {
-        if (plan->pose || plan->painted) {
+        if (dc_has_rig_pass(plan)) {
             return false;
         }
     }

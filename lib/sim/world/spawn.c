@@ -102,7 +102,7 @@ void dc_spawn_prepare(dc_spawn *spawn, const dc_ledger *ledger, const dc_births 
     }
     /* A game that moves an effect and then asks for a burst wants it there, though the effect is still on its way. */
     dc_live arrived;
-    if (births->asked && !(plan->emitter->flags & DC_EMITTER_LOCAL) && dc_live_look_ahead(ledger, live, &arrived)) {
+    if (births->asked && !plan->is_local && dc_live_look_ahead(ledger, live, &arrived)) {
         live = &arrived;
     }
     prepare_transform(spawn, live, scope);

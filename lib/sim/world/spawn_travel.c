@@ -4,7 +4,7 @@
 /* Format 1 knows only the straight way from the last move to this one, and spreads a tick's stream evenly along it. */
 static void prepare_last_move(dc_spawn *spawn, const dc_ledger *ledger, const dc_births *births) {
     const dc_live *live = &ledger->lives[births->slot];
-    bool local = (spawn->plan->emitter->flags & DC_EMITTER_LOCAL) != 0;
+    bool local = spawn->plan->is_local;
     for (int i = 0; i < 3 && live->moved == ledger->head.tick && !births->burst && !local; i++) {
         spawn->trail_back[i] = (float)(live->was.at[i] - live->pose.at[i]) * DC_UNIT;
     }
@@ -88,7 +88,7 @@ void dc_spawn_prepare_travel(dc_spawn *spawn, const dc_ledger *ledger, const dc_
         prepare_last_move(spawn, ledger, births);
         return;
     }
-    bool travels = live->moved == ledger->head.tick && !live->jumped && !(plan->emitter->flags & DC_EMITTER_LOCAL);
+    bool travels = live->moved == ledger->head.tick && !live->jumped && !plan->is_local;
     bool sweeps = travels && live->pose.has_to && live->was.has_to;
     if (spawn->aged && (plan->place_varies || sweeps)) {
         prepare_own_move(spawn, live, births->scope, sweeps);

@@ -43,14 +43,7 @@ static void bear(const dc_world *world, const dc_scene *scene, const dc_waiting_
         spawn.ids = memset(ids, 0, sizeof ids);
     }
     while (thin.shown > 0) {
-        spawn.count = DC_MIN(thin.shown, DC_CHUNK);
-        spawn.next_id = due->births.first + thin.place;
-        if (spawn.ids) {
-            dc_thinning_take(&thin, &due->births, spawn.count, ids);
-        } else {
-            thin.place += spawn.count;
-            thin.shown -= spawn.count;
-        }
+        dc_take_chunk(&spawn, &due->births, &thin, ids);
         world->kernel->spawn(&spawn, batch);
         dc_spawn_confine(&spawn, world->ledger, batch);
     }

@@ -87,6 +87,9 @@ void dc_world_copy_glimpses(dc_world *to, const dc_world *from);
 /* Runs the ledger's emitters, thins what is due for this view, and puts it into the pools. */
 void dc_world_run_births(dc_world *world);
 
+/* Gives the spawn the next chunk of what `thin` has. If the spawn has ids, they are written to `ids`. */
+void dc_take_chunk(dc_spawn *spawn, const dc_births *births, dc_thinning *thin, uint32_t *ids);
+
 /* Bears all that `thin` still has. With `budgeted` they have been taken from the tick's budget already. */
 void dc_world_bear_chunks(dc_world *world, const dc_births *births, dc_thinning *thin, bool budgeted);
 
