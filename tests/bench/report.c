@@ -7,11 +7,15 @@
 
 dc_error bench_error;
 
-void bench_must(dc_status status) {
+void bench_require(dc_status status, const dc_error *error) {
     if (status != DC_OK) {
-        (void)fprintf(stderr, "%s\n", bench_error.message);
+        (void)fprintf(stderr, "%s\n", error->message);
         exit(1);
     }
+}
+
+void bench_must(dc_status status) {
+    bench_require(status, &bench_error);
 }
 
 static double seconds_on(clockid_t clock) {

@@ -11,7 +11,10 @@
 
 typedef enum bench_goal { BENCH_NO_TARGET, BENCH_AT_MOST, BENCH_AT_LEAST } bench_goal;
 
-/* Unless the status is DC_OK, prints the message of `bench_error` and exits. */
+/* Unless the status is DC_OK, prints the error's message and exits. */
+void bench_require(dc_status status, const dc_error *error);
+
+/* The same with `bench_error`. */
 extern dc_error bench_error;
 void bench_must(dc_status status);
 

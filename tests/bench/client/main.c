@@ -43,7 +43,7 @@ static double time_fill(dc_drawer *drawer, const dc_replica *replica, uint32_t f
     options.flags = DC_DRAW_INSTANCES | flags;
     options.fraction = dc_replica_fraction(replica);
     double start = bench_cpu_seconds();
-    scene_require(dc_draw_fill(drawer, dc_replica_world(replica), &options, list, &error), &error);
+    bench_require(dc_draw_fill(drawer, dc_replica_world(replica), &options, list, &error), &error);
     return bench_cpu_seconds() - start;
 }
 
@@ -56,7 +56,7 @@ static void report_frame(const char *name, const dc_pack *pack, const battle *pl
     dc_drawer_def def;
     dc_drawer_def_init(&def, sizeof def);
     dc_drawer *drawer = NULL;
-    scene_require(dc_drawer_create(&def, &drawer, &error), &error);
+    bench_require(dc_drawer_create(&def, &drawer, &error), &error);
     double updating = 0;
     double filling = 0;
     double instances = 0;

@@ -69,7 +69,7 @@ static match *plan_match(const dc_pack *pack, dc_script *script, dc_level *level
     match *m = calloc(1, sizeof *m);
     dc_error error;
     m->pack = pack;
-    scene_require(dc_levels_create(NULL, &m->levels, &error), &error);
+    bench_require(dc_levels_create(NULL, &m->levels, &error), &error);
     dc_authority_def def;
     dc_authority_def_init(&def, sizeof def);
     def.pack = pack;
@@ -78,18 +78,18 @@ static match *plan_match(const dc_pack *pack, dc_script *script, dc_level *level
     def.levels = m->levels;
     def.rules.cap_height = thinned_alike ? DC_MAX_UNITS : 0;
     dc_authority *authority = NULL;
-    scene_require(dc_authority_create(&def, &authority, &error), &error);
+    bench_require(dc_authority_create(&def, &authority, &error), &error);
     if (level) {
-        scene_require(dc_levels_add(m->levels, "map", level, &error), &error);
+        bench_require(dc_levels_add(m->levels, "map", level, &error), &error);
         dc_event enter = {.size = sizeof enter, .op = DC_EVENT_LEVEL, .name = "map"};
-        scene_require(dc_authority_submit(authority, &enter, 0, NULL, &error), &error);
+        bench_require(dc_authority_submit(authority, &enter, 0, NULL, &error), &error);
     }
     for (uint32_t i = 0; i < dc_script_count(script); i++) {
         dc_script_line line;
-        scene_require(dc_script_get(script, i, &line, &error), &error);
-        scene_require(dc_authority_advance(authority, line.tick, &error), &error);
+        bench_require(dc_script_get(script, i, &line, &error), &error);
+        bench_require(dc_authority_advance(authority, line.tick, &error), &error);
         if (!elsewhere || transplant(&line.message.event, i, elsewhere)) {
-            scene_require(dc_authority_submit(authority, &line.message.event, 0, NULL, &error), &error);
+            bench_require(dc_authority_submit(authority, &line.message.event, 0, NULL, &error), &error);
         }
     }
     dc_authority_stats stats;
@@ -112,7 +112,7 @@ static dc_world *open_world(const match *m) {
     dc_profile_preset(&def.view.profile, "high");
     dc_world *world = NULL;
     dc_error error;
-    scene_require(dc_world_create(&def, &world, &error), &error);
+    bench_require(dc_world_create(&def, &world, &error), &error);
     return world;
 }
 
@@ -308,7 +308,7 @@ int main(void) {
         map_read(LEVELS "aggressor.obj", &aggressor) && map_read(LEVELS "ctf_inyard.obj", &inyard)) {
         dc_script *script = NULL;
         dc_error error;
-        scene_require(dc_script_read(text.data, text.size, "aggressor", NULL, &script, &error), &error);
+        bench_require(dc_script_read(text.data, text.size, "aggressor", NULL, &script, &error), &error);
         char *patch = strndup((const char *)effects.data, effects.size);
         dc_pack *pack = scene_pack(patch, false);
         bench_aggressor(pack, script, &aggressor);

@@ -74,7 +74,7 @@ dc_level *map_bake(const mesh_map *m) {
     def.mesh_count = 1;
     dc_level *level = NULL;
     dc_error error;
-    scene_require(dc_level_bake(&def, &level, &error), &error);
+    bench_require(dc_level_bake(&def, &level, &error), &error);
     return level;
 }
 

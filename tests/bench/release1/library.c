@@ -36,11 +36,11 @@ dc_pack *library_bake(const library *from, const char *recipes) {
     dc_catalog *catalog = NULL;
     dc_pack *pack = NULL;
     dc_error error;
-    scene_require(from->catalog_create(&def, &catalog, &error), &error);
+    bench_require(from->catalog_create(&def, &catalog, &error), &error);
     if (recipes) {
-        scene_require(from->catalog_add_text(catalog, "recipes", recipes, strlen(recipes), &error), &error);
+        bench_require(from->catalog_add_text(catalog, "recipes", recipes, strlen(recipes), &error), &error);
     }
-    scene_require(from->catalog_bake(catalog, &pack, &error), &error);
+    bench_require(from->catalog_bake(catalog, &pack, &error), &error);
     from->catalog_destroy(catalog);
     return pack;
 }

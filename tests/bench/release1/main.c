@@ -37,11 +37,11 @@ static run begin(contender of, filling fills) {
     def.pack = of.pack;
     def.view.kernel = scene_usual_kernel();
     dc_profile_preset(&def.view.profile, "high");
-    scene_require(of.library->world_create(&def, &made.world, &error), &error);
+    bench_require(of.library->world_create(&def, &made.world, &error), &error);
     if (fills != NO_FILL) {
         dc_drawer_def drawer;
         of.library->drawer_def_init(&drawer, sizeof drawer);
-        scene_require(of.library->drawer_create(&drawer, &made.drawer, &error), &error);
+        bench_require(of.library->drawer_create(&drawer, &made.drawer, &error), &error);
         of.library->draw_options_init(&made.options, sizeof made.options);
         made.options.flags = DC_DRAW_INSTANCES;
     }
@@ -59,13 +59,13 @@ static void take_turn(run *side) {
     double start = bench_cpu_seconds();
     for (uint32_t end = side->tick + TURN; side->tick < end; side->tick++) {
         for (; side->next < plan->count && plan->ticks[side->next] == side->tick; side->next++) {
-            scene_require(with->world_apply(side->world, &plan->commands[side->next], &error), &error);
+            bench_require(with->world_apply(side->world, &plan->commands[side->next], &error), &error);
         }
         with->world_step(side->world);
         with->world_clear_notices(side->world);
         if (side->drawer) {
             dc_draw_list list;
-            scene_require(with->draw_fill(side->drawer, side->world, &side->options, &list, &error), &error);
+            bench_require(with->draw_fill(side->drawer, side->world, &side->options, &list, &error), &error);
         }
     }
     side->seconds += warm ? bench_cpu_seconds() - start : 0;
@@ -97,7 +97,7 @@ static void compare(const char *name, contender today, contender old, filling fi
             take_turn(&sides[turn % 2]);
             take_turn(&sides[1 - turn % 2]);
             if (dc_pack_format(today.pack) == 1 && digest_of(&sides[0]) != digest_of(&sides[1])) {
-                scene_require(DC_MISMATCH, &(dc_error){.message = "a format 1 world differs from release 1's"});
+                bench_require(DC_MISMATCH, &(dc_error){.message = "a format 1 world differs from release 1's"});
             }
         }
         ratios[pair] = sides[1].seconds / sides[0].seconds;
@@ -155,7 +155,7 @@ int main(int argc, char **argv) {
     size_t size = 0;
     const uint8_t *bytes = release1.pack_bytes(old_pack, &size);
     dc_pack *packs[2] = {library_bake(&library_today, NULL)};
-    scene_require(dc_pack_load(bytes, size, NULL, &packs[1], &error), &error);
+    bench_require(dc_pack_load(bytes, size, NULL, &packs[1], &error), &error);
 
     static battle plans[2]; /* beside `packs` */
     for (int row = 0; row < 8; row++) {

@@ -33,19 +33,19 @@ bool battle_plan_match(const dc_pack *pack, battle *plan) {
         return false;
     }
     dc_script *script = NULL;
-    scene_require(dc_script_read(text.data, text.size, "trace", NULL, &script, &error), &error);
+    bench_require(dc_script_read(text.data, text.size, "trace", NULL, &script, &error), &error);
     dc_authority_def def;
     dc_authority_def_init(&def, sizeof def);
     def.pack = pack;
     def.sink = keep_command;
     def.user = plan;
     dc_authority *authority = NULL;
-    scene_require(dc_authority_create(&def, &authority, &error), &error);
+    bench_require(dc_authority_create(&def, &authority, &error), &error);
     for (uint32_t i = 0; i < dc_script_count(script); i++) {
         dc_script_line line;
-        scene_require(dc_script_get(script, i, &line, &error), &error);
-        scene_require(dc_authority_advance(authority, line.tick / 10, &error), &error);
-        scene_require(dc_authority_submit(authority, &line.message.event, 0, NULL, &error), &error);
+        bench_require(dc_script_get(script, i, &line, &error), &error);
+        bench_require(dc_authority_advance(authority, line.tick / 10, &error), &error);
+        bench_require(dc_authority_submit(authority, &line.message.event, 0, NULL, &error), &error);
     }
     dc_authority_destroy(authority);
     dc_script_destroy(script);
@@ -126,7 +126,7 @@ static void time_rollback(const dc_pack *pack, const battle *plan) {
         uint32_t ahead = next;
         dc_error error;
         double start = bench_wall_seconds();
-        scene_require(dc_world_copy(shown, confirmed, &error), &error);
+        bench_require(dc_world_copy(shown, confirmed, &error), &error);
         for (int i = 0; i < ROLLBACK; i++) {
             run_tick(shown, plan, &ahead);
         }
@@ -139,7 +139,7 @@ static void time_rollback(const dc_pack *pack, const battle *plan) {
         double tick = (stepped - rolled) / ROLLBACK;
         digests[samples] = (bench_wall_seconds() - stepped) / tick;
         rollbacks[samples] = (rolled - start) / tick;
-        scene_require(digest == dc_world_digest(shown) ? DC_OK : DC_MISMATCH, &(dc_error){.message = "a desync"});
+        bench_require(digest == dc_world_digest(shown) ? DC_OK : DC_MISMATCH, &(dc_error){.message = "a desync"});
     }
     bench_row("a rollback of 8 ticks", bench_median(rollbacks, samples), "ticks' time", BENCH_AT_MOST, 12,
               "the median of %u in the barrage", (unsigned)samples);

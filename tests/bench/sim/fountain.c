@@ -117,7 +117,7 @@ static void report(const char *name, result found, double target) {
 static void compare_formats(const dc_pack *pack) {
     dc_pack *old = NULL;
     dc_error error;
-    scene_require(dc_pack_cut_back(pack, NULL, &old, &error), &error);
+    bench_require(dc_pack_cut_back(pack, NULL, &old, &error), &error);
     dc_world *worlds[2] = {start_fountain(old, 4000, scene_usual_kernel()),
                            start_fountain(pack, 4000, scene_usual_kernel())};
     double ratios[ROUNDS];

@@ -6,13 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-void scene_require(dc_status status, const dc_error *error) {
-    if (status != DC_OK) {
-        fprintf(stderr, "%s\n", error->message);
-        exit(1);
-    }
-}
-
 dc_pack *scene_pack(const char *patch, bool alone) {
     dc_catalog_def def;
     dc_catalog_def_init(&def, sizeof def);
@@ -20,11 +13,11 @@ dc_pack *scene_pack(const char *patch, bool alone) {
     dc_catalog *catalog = NULL;
     dc_pack *pack = NULL;
     dc_error error;
-    scene_require(dc_catalog_create(&def, &catalog, &error), &error);
+    bench_require(dc_catalog_create(&def, &catalog, &error), &error);
     if (patch) {
-        scene_require(dc_catalog_add_text(catalog, "benchmark", patch, strlen(patch), &error), &error);
+        bench_require(dc_catalog_add_text(catalog, "benchmark", patch, strlen(patch), &error), &error);
     }
-    scene_require(dc_catalog_bake(catalog, &pack, &error), &error);
+    bench_require(dc_catalog_bake(catalog, &pack, &error), &error);
     dc_catalog_destroy(catalog);
     return pack;
 }
@@ -41,7 +34,7 @@ dc_world *scene_world(const dc_pack *pack, const dc_profile *profile, dc_kernel 
     def.view.kernel = kernel;
     dc_world *world = NULL;
     dc_error error;
-    scene_require(dc_world_create(&def, &world, &error), &error);
+    bench_require(dc_world_create(&def, &world, &error), &error);
     return world;
 }
 
@@ -53,7 +46,7 @@ dc_world *scene_world_of(const dc_pack *pack, const char *profile) {
 
 void scene_apply(dc_world *world, dc_command command) {
     dc_error error;
-    scene_require(dc_world_apply(world, &command, &error), &error);
+    bench_require(dc_world_apply(world, &command, &error), &error);
 }
 
 uint32_t scene_particles(const dc_world *world) {

@@ -5,9 +5,6 @@
 #include "detcord/world.h"
 #include "tests/bench/report.h"
 
-/* Ends the program if a call failed. */
-void scene_require(dc_status status, const dc_error *error);
-
 /* The built-in catalogue with this patch, which may be NULL; or, with `alone`, only the patch's effects. */
 dc_pack *scene_pack(const char *patch, bool alone);
 

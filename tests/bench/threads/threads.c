@@ -130,7 +130,7 @@ static subject open_subject(const dc_pack *pack, uint32_t alive, uint32_t emitte
     def.view.kernel = scene_usual_kernel();
     def.view.profile = (dc_profile){{0}};
     def.view.profile.capacity[DC_POOL_NORMAL] = alive + alive / 64 + 64;
-    scene_require(dc_world_create(&def, &made.world, &error), &error);
+    bench_require(dc_world_create(&def, &made.world, &error), &error);
     for (uint32_t i = 0; i < emitters; i++) {
         char name[32];
         snprintf(name, sizeof name, "fountain%u", (unsigned)i);
@@ -146,7 +146,7 @@ static subject open_subject(const dc_pack *pack, uint32_t alive, uint32_t emitte
     dc_drawer_def drawing;
     dc_drawer_def_init(&drawing, sizeof drawing);
     drawing.tasks = tasks;
-    scene_require(dc_drawer_create(&drawing, &made.drawer, &error), &error);
+    bench_require(dc_drawer_create(&drawing, &made.drawer, &error), &error);
     return made;
 }
 
@@ -167,7 +167,7 @@ static double time_rounds(const subject *of, work_kind kind, uint32_t rounds) {
                 dc_world_span(of->world, span, &(dc_span){0});
             }
         } else {
-            scene_require(dc_draw_fill(of->drawer, of->world, &options, &(dc_draw_list){0}, &error), &error);
+            bench_require(dc_draw_fill(of->drawer, of->world, &options, &(dc_draw_list){0}, &error), &error);
         }
     }
     return (bench_wall_seconds() - start) / rounds;
