@@ -61,6 +61,7 @@ class LevelsLive(DaemonCase):
         server.ask(**door(30))
         daemon.kill()
         daemon = self.start("--record", self.dir, "--level", bake_yard(self, "building", 4))
+        daemon.wait_for_log("stays in the level")
         self.assertIn("stays in the level that its recording holds", daemon.log())
         watcher = Watcher(self, daemon.listen, "--digests").wait_for_note()
         server = self.join(daemon, producer="game", level="building")

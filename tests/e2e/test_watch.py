@@ -203,6 +203,7 @@ class Usage(Case):
                 server.ask(op="end")
                 self.assertGreaterEqual(wrong.finish()["desyncs"], 1)
             self.assertEqual(right.finish()["desyncs"], 0)
+            daemon.wait_for_log("it differs in")
             self.assertRegex(daemon.log(), "it differs in effects.*build .*kernel ")
         self.assertFalse((self.dir / "right.dcr").exists())
         difference = self.detcord("diff", "default.dcr", "wrong.dcr", status=1).stdout
@@ -231,6 +232,7 @@ class Usage(Case):
             wrong.finish(status=3)
             self.assertIn("wrong_secret", wrong.err.read_text())
             right.wait_for_note().finish(interrupt=True)
+            daemon.wait_for_log("wrong_secret")
             self.assertIn("wrong_secret", daemon.log())
             self.assertNotIn("sesame", daemon.log())
 

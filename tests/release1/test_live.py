@@ -86,6 +86,7 @@ class OldClients(Release1Case):
         daemon = self.start()
         self.join(daemon, tickets=True)
         self.assertNotEqual(self.watch_old(daemon).wait_for_note("needs a ticket").process.wait(), 0)
+        daemon.wait_for_log("wrong_ticket")
         self.assertEqual(daemon.log().count("wrong_ticket"), 1)
 
     def test_they_get_every_trigger_and_never_desync_over_enet_and_the_websocket(self):
